@@ -88,17 +88,20 @@ test-packages: standin venv ## The same for pip install of the sdist and of a gi
 bench: library venv ## Time medvox beside its peers; BENCH_ARGS goes to benches/run.py
 	$(WITH_MEDVOX) $(PYTHON) benches/run.py $(BENCH_ARGS)
 
-header: $(HEADER_STEPS) c-header ## Generate include/medvox.h and the bindings' declarations again
+header: $(HEADER_STEPS) c-header cuda-params ## Generate the C header, the bindings' declarations and the CUDA structs
 $(HEADER_STEPS): c-header
 
 clean: ## Remove what was built, but not what was fetched
 	rm -rf target build dist
 
-.PHONY: c-header lint lint-rust lint-c lint-python lint-generated
+.PHONY: c-header cuda-params lint lint-rust lint-c lint-python lint-generated
 
 c-header: $(CBINDGEN) venv
 	$(CBINDGEN) --quiet --config cbindgen.toml --output include/medvox.h src/ffi/mod.rs
 	$(PYTHON) tools/python_abi.py include/medvox.h > bindings/python/medvox/_abi.py
+
+cuda-params: $(CBINDGEN) venv ## Generate the CUDA twin of each params.rs under src/gpu
+	$(PYTHON) tools/cuda_params.py $(CBINDGEN) $(BIN)/clang-format
 
 lint: ## Check formatting, lints and types, and that no generated file is stale
 	@$(MAKE) -j $(JOBS) venv $(CBINDGEN)

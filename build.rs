@@ -1,4 +1,5 @@
-//! Compiles each `cuda/*.cu` to a fatbin that the library embeds, and names the shared library.
+//! Compiles each `cuda/*.cu` to a fatbin that the library embeds, declares its kernels for Rust, and names the shared
+//! library.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -17,8 +18,14 @@ fn main() {
     println!("cargo:rerun-if-changed=cuda");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let archs = architectures();
+    let modules = stems("cu");
+    modules.iter().for_each(|module| declare_kernels(module, &out));
     let (toolkit, modules) = match find_nvcc() {
-        Some(nvcc) => (nvcc.version, compile_all(&nvcc, &archs, &out)),
+        Some(nvcc) => {
+            stems("cuh").iter().for_each(|header| ensure_fresh(header));
+            compile_all(&nvcc, &archs, &modules, &out);
+            (nvcc.version, modules)
+        }
         None => (0, Vec::new()),
     };
     let entry = |name: &String| {
@@ -48,6 +55,50 @@ fn architectures() -> Vec<u32> {
     archs.sort_unstable();
     archs.dedup();
     archs
+}
+
+/// Of the files in `cuda/` that have this extension, in order.
+fn stems(extension: &str) -> Vec<String> {
+    let files = fs::read_dir("cuda").expect("cuda/ is readable").map(|entry| entry.expect("cuda/ is readable").path());
+    let mut stems: Vec<String> = files
+        .filter(|path| path.extension().is_some_and(|found| found == extension))
+        .filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()))
+        .collect();
+    stems.sort();
+    stems
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+}
+
+/// Writes what `kernels!` includes: a typed constant for each `MEDVOX_KERNEL(name, threads, Params p)` of a module.
+fn declare_kernels(module: &str, out: &Path) {
+    let mut constants = String::new();
+    for line in read(&format!("cuda/{module}.cu")).lines() {
+        let Some(rest) = line.strip_prefix("MEDVOX_KERNEL(").or(line.strip_prefix("MEDVOX_HEAVY_KERNEL(")) else {
+            continue;
+        };
+        let words: Vec<&str> = rest.split([',', ' ', ')']).filter(|word| !word.is_empty()).collect();
+        let [name, threads, params, ..] = words[..] else { panic!("cuda/{module}.cu: cannot read `{line}`") };
+        constants += &format!(
+            "const {}: crate::gpu::Kernel<{params}> = crate::gpu::Kernel::new({module:?}, {name:?}, {threads});\n",
+            name.to_uppercase()
+        );
+    }
+    fs::write(out.join(format!("{module}.kernels.rs")), constants).expect("OUT_DIR is writable");
+}
+
+/// Stops the build if a header was generated from other Rust code than is there now. See `tools/cuda_params.py`.
+fn ensure_fresh(header: &str) {
+    let text = read(&format!("cuda/{header}.cuh"));
+    let Some((source, rest)) = text.strip_prefix("// Generated from ").and_then(|rest| rest.split_once(' ')) else {
+        return;
+    };
+    println!("cargo:rerun-if-changed={source}");
+    let checksum = crc32fast::hash(read(source).replace('\r', "").as_bytes());
+    let is_fresh = rest.starts_with(&format!("(checksum {checksum:08x})"));
+    assert!(is_fresh, "{source} has changed since cuda/{header}.cuh was generated: run `make cuda-params`");
 }
 
 struct Nvcc {
@@ -85,14 +136,7 @@ fn probe_nvcc() -> Option<Nvcc> {
     Some(Nvcc { tool, version: major.parse::<i32>().ok()? * 1000 + minor.parse::<i32>().ok()? * 10 })
 }
 
-/// Returns the module names: the stems of the source files.
-fn compile_all(nvcc: &Nvcc, archs: &[u32], out: &Path) -> Vec<String> {
-    let files = fs::read_dir("cuda").expect("cuda/ is readable").map(|entry| entry.expect("cuda/ is readable").path());
-    let mut modules: Vec<String> = files
-        .filter(|path| path.extension().is_some_and(|extension| extension == "cu"))
-        .filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()))
-        .collect();
-    modules.sort();
+fn compile_all(nvcc: &Nvcc, archs: &[u32], modules: &[String], out: &Path) {
     let queue = Mutex::new(modules.iter());
     let next = || queue.lock().expect("the lock is never held across a panic").next();
     thread::scope(|scope| {
@@ -100,7 +144,6 @@ fn compile_all(nvcc: &Nvcc, archs: &[u32], out: &Path) -> Vec<String> {
             scope.spawn(|| std::iter::from_fn(next).for_each(|module| compile(nvcc, archs, module, out)));
         }
     });
-    modules
 }
 
 fn nvcc_command(nvcc: &Nvcc, archs: &[u32], module: &str, fatbin: &Path) -> Command {

@@ -27,12 +27,27 @@ struct Max {
   }
 };
 
+struct Or {
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return a | b;
+  }
+};
+
 // Every lane gets the result. `combine` must be commutative.
 template <class T, class Combine>
 __device__ inline T warp_reduce(T value, Combine combine) {
   for (int flip = kWarpSize / 2; flip > 0; flip /= 2) value = combine(value, __shfl_xor_sync(kAllLanes, value, flip));
   return value;
 }
+
+// From compute capability 8.0 on, each of these takes one instruction.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+__device__ inline u32 warp_reduce(u32 value, Sum) { return __reduce_add_sync(kAllLanes, value); }
+__device__ inline u32 warp_reduce(u32 value, Min) { return __reduce_min_sync(kAllLanes, value); }
+__device__ inline u32 warp_reduce(u32 value, Max) { return __reduce_max_sync(kAllLanes, value); }
+__device__ inline u32 warp_reduce(u32 value, Or) { return __reduce_or_sync(kAllLanes, value); }
+#endif
 
 template <class T, class Combine>
 __device__ inline T warp_inclusive_scan(T value, Combine combine) {

@@ -13,19 +13,21 @@ using i32 = int32_t;
 using u64 = unsigned long long;
 using i64 = long long;
 
-// MEDVOX_KERNEL(name, most threads in a block, Params p) { ... }. The stand-in driver defines its own.
+// As Ptr in src/gpu/pointer.rs.
+template <class T>
+using Ptr = T*;
+
+// MEDVOX_KERNEL(name, threads in a block, Params p) { ... }. build.rs makes a typed Rust constant of each such line.
+// The stand-in driver defines its own.
 #ifndef MEDVOX_KERNEL
-#define MEDVOX_KERNEL(name, max_threads, params) \
-  extern "C" __global__ void __launch_bounds__(max_threads) name(const __grid_constant__ params)
+#define MEDVOX_KERNEL(name, threads, params) \
+  extern "C" __global__ void __launch_bounds__(threads) name(const __grid_constant__ params)
 // For a kernel whose registers ptxas would otherwise spill, to fit more than two blocks on a multiprocessor.
-#define MEDVOX_HEAVY_KERNEL(name, max_threads, params) \
-  extern "C" __global__ void __launch_bounds__(max_threads, 2) name(const __grid_constant__ params)
+#define MEDVOX_HEAVY_KERNEL(name, threads, params) \
+  extern "C" __global__ void __launch_bounds__(threads, 2) name(const __grid_constant__ params)
 #else
 #define MEDVOX_HEAVY_KERNEL MEDVOX_KERNEL
 #endif
-
-// As Metric in src/model/metric.rs.
-enum Metric : i32 { kEuclidean, kTaxicab, kChessboard };
 
 constexpr int kWarpSize = 32;
 constexpr u32 kAllLanes = 0xFFFFFFFF;

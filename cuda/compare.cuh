@@ -5,7 +5,7 @@
 // 2 * row starts from the prediction, and the next from the reference.
 #pragma once
 
-#include "common.cuh"
+#include "params.cuh"
 
 constexpr int kThreads = 256;
 constexpr u32 kAbsent = 0xFFFFFFFF;
@@ -101,7 +101,6 @@ struct Bricks {
   // The points that are measured. One that the other half has too is at distance 0.
   __device__ const u64* points(u32 half) const { return (model == kSolid ? masks : surfaces) + 8ull * half; }
 };
-static_assert(sizeof(Bricks) == 136);
 
 // A point whose distance is searched for.
 struct __align__(8) Point {

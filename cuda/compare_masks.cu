@@ -28,7 +28,6 @@ struct ReadParams {
   u64* count;  // passes `capacity` if words were left out
   u64* bad;    // one for each map
 };
-static_assert(sizeof(ReadParams) == 280);
 
 // Up to 8x8 voxels of one slice.
 struct Tile {
@@ -73,7 +72,7 @@ __device__ inline u64 match(const Volume& map, const T* first, int width, u64 op
     u32 row = 0;
 #pragma unroll
     for (int x = 0; x < 8; ++x) {
-      if (x < width) row |= u32(__ldg(first + map.offset(0, y, x)) == value) << x;
+      if (x < width) row |= u32(__ldg(first + offset_of(map, 0, y, x)) == value) << x;
     }
     equal |= u64(row) << 8 * y;
   }
@@ -84,12 +83,12 @@ __device__ inline u64 match(const Volume& map, const T* first, int width, u64 op
 template <class Visit>
 __device__ inline void split(const ReadParams& p, int side, i64 channel, const Tile& tile, Visit visit) {
   const Volume& map = p.maps[side];
-  const i64 first = channel * p.channel_strides[side] + map.offset(tile.z, tile.y, tile.x);
+  const i64 first = channel * p.channel_strides[side] + offset_of(map, tile.z, tile.y, tile.x);
   u64 open = (kEachByte * ((1u << tile.width) - 1)) >> 8 * (8 - tile.height);
   const auto match_as = [&](auto value) {
-    return match(map, static_cast<const decltype(value)*>(map.data) + first, tile.width, open, value);
+    return match(map, reinterpret_cast<const decltype(value)*>(map.data) + first, tile.width, open, value);
   };
-  for (u64 bits = 0;; bits = load_bits(map, first + map.offset(0, lowest_bit(open) / 8, lowest_bit(open) % 8))) {
+  for (u64 bits = 0;; bits = load_bits(map, first + offset_of(map, 0, lowest_bit(open) / 8, lowest_bit(open) % 8))) {
     const u64 voxels = map.element_bytes == 1   ? match_as(u8(bits))
                        : map.element_bytes == 2 ? match_as(u16(bits))
                        : map.element_bytes == 4 ? match_as(u32(bits))
@@ -152,7 +151,6 @@ struct NameParams {
   i64 count;
   Directory rows;
 };
-static_assert(sizeof(NameParams) == 56);
 
 MEDVOX_KERNEL(number_rows, kThreads, NameParams p) {
   for (i64 i = grid_thread(); i < p.count; i += grid_threads()) p.rows.add(p.words[i].name);
@@ -162,7 +160,6 @@ struct BrickParams {
   NameParams named;
   Bricks bricks;
 };
-static_assert(sizeof(BrickParams) == 192);
 
 __device__ inline u64 key_of(const BrickParams& p, const Word& word) {
   return u64(p.named.rows.find(word.name)) << p.bricks.frame.row_shift | word.place / 16;

@@ -17,7 +17,6 @@ struct PointParams {
   const Plan* plans;
   Point* points;
 };
-static_assert(sizeof(PointParams) == 176);
 
 // Word `z` of one side's mask, counted from the brick `key`: -1 to 8.
 __device__ inline u64 mask_word(const Bricks& bricks, u64 key, int side, int z) {

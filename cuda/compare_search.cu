@@ -12,7 +12,6 @@ struct TreeParams {
   u64* added;  // nodes, beyond the roots
   i64 roots;
 };
-static_assert(sizeof(TreeParams) == 232);
 
 MEDVOX_KERNEL(grow_trees, kThreads, TreeParams p) {
   const Bricks& bricks = p.search.bricks;

@@ -12,15 +12,15 @@ struct Ruler {
 
   __device__ double term(int axis, int gap) const {
     const double length = gap * steps[axis];
-    return metric == kEuclidean ? length * length : length;
+    return metric == Metric::Euclidean ? length * length : length;
   }
 
   __device__ double key(double z, double y, double x) const {
-    if (metric == kChessboard) return fmax(fmax(z, y), x);
+    if (metric == Metric::Chessboard) return fmax(fmax(z, y), x);
     return last == 2 ? z + y + x : last == 1 ? z + x + y : y + x + z;
   }
 
-  __device__ double finish(double key) const { return metric == kEuclidean ? sqrt(key) : key; }
+  __device__ double finish(double key) const { return metric == Metric::Euclidean ? sqrt(key) : key; }
 
   __device__ double distance(Voxel a, Voxel b) const {
     return finish(key(term(0, abs(a.z - b.z)), term(1, abs(a.y - b.y)), term(2, abs(a.x - b.x))));
@@ -46,7 +46,6 @@ struct Search {
   double* distances;
   Found* found;
 };
-static_assert(sizeof(Search) == 208);
 
 __device__ inline u64 bits_of(double distance) { return __double_as_longlong(distance); }
 __device__ inline double distance_of(u64 bits) { return __longlong_as_double(bits); }

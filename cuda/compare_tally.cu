@@ -19,7 +19,6 @@ struct TallyParams {
   Value* table;        // a part for each direction
   Kept* kept;          // or null
 };
-static_assert(sizeof(TallyParams) == 232);
 
 // The slot of a distance in its direction's part of the table.
 __device__ inline u64 slot_for(const TallyParams& p, u64 direction, u64 bits) {
@@ -130,7 +129,6 @@ struct GatherParams {
   Found* found;
   Value* values;
 };
-static_assert(sizeof(GatherParams) == 56);
 
 MEDVOX_KERNEL(gather_values, kThreads, GatherParams p) {
   for (i64 slot = grid_thread(); slot < p.slots; slot += grid_threads()) {
@@ -169,7 +167,6 @@ struct SelectParams {
   i64 count;
   double* answers;
 };
-static_assert(sizeof(SelectParams) == 40);
 
 // Bisection on the bits, with both ends kept on actual values: about log2(count) passes, and never more than 65.
 // `team` threads share each pass, and `reduce` combines their results.

@@ -24,7 +24,7 @@ struct Walked {
   __device__ i64 offset(i64 voxel) const {
     if (dense) return voxel;
     const Position at = position(voxel);
-    return volume.offset(at.z, at.y, at.x);
+    return offset_of(volume, at.z, at.y, at.x);
   }
 };
 
@@ -47,7 +47,6 @@ struct Runs {
     return before[voxel / kWordBits] + __popcll(starts[voxel / kWordBits] << (kWordBits - 1 - voxel % kWordBits)) - 1;
   }
 };
-static_assert(sizeof(Runs) == 112);
 
 __device__ inline int lowest_bit(u64 mask) { return __ffsll(i64(mask)) - 1; }
 

@@ -6,7 +6,6 @@ struct Component {
   i64 label;
   u64 count, first, start[3], stop[3];
 };
-static_assert(sizeof(Component) == 72);
 
 constexpr u64 kNone = ~0ull;
 constexpr int kCached = 128;  // records that a block gathers in shared memory
@@ -18,7 +17,6 @@ struct GatherParams {
   i64 component_count;
   u64 weights[3];  // as in Walk
 };
-static_assert(sizeof(GatherParams) == 160);
 
 __device__ inline Component empty_component() { return {0, 0, kNone, {kNone, kNone, kNone}, {0, 0, 0}}; }
 
@@ -116,7 +114,6 @@ struct PaintParams {
   Walked map;
   const u64* numbers;  // by slot
 };
-static_assert(sizeof(PaintParams) == 200);
 
 MEDVOX_KERNEL(paint_components, kThreads, PaintParams p) {
   for (i64 voxel = grid_thread(); voxel < p.runs.voxels; voxel += grid_threads()) {

@@ -10,7 +10,6 @@ struct MarkParams {
   i64 skips;  // whether `skipped` is set
   i64 skipped[2];
 };
-static_assert(sizeof(MarkParams) == 136);
 
 template <class T>
 __device__ inline u32 changes_in_aligned(const void* group) {
@@ -34,7 +33,7 @@ __device__ inline u32 changes_in_aligned(const void* group) {
 __device__ inline u32 changes_in_group(const Walked& labels, i64 first, int count) {
   const Volume& volume = labels.volume;
   if (labels.dense && count == kGroup && reinterpret_cast<uintptr_t>(volume.data) % kLoadBytes == 0) {
-    const void* group = static_cast<const u8*>(volume.data) + first * volume.element_bytes;
+    const void* group = reinterpret_cast<const u8*>(volume.data) + first * volume.element_bytes;
     if (volume.element_bytes == 1) return changes_in_aligned<u8>(group);
     if (volume.element_bytes == 2) return changes_in_aligned<u16>(group);
     if (volume.element_bytes == 4) return changes_in_aligned<u32>(group);
@@ -44,7 +43,7 @@ __device__ inline u32 changes_in_group(const Walked& labels, i64 first, int coun
   u32 changes = 0;
   u64 previous = 0;
   for (int i = 0; i < count; ++i) {
-    const u64 bits = load_bits(volume, volume.offset(at.z, at.y, at.x));
+    const u64 bits = load_bits(volume, offset_of(volume, at.z, at.y, at.x));
     changes |= u32(bits != previous) << i;
     previous = bits;
     if (++at.x == volume.shape[2])
@@ -95,7 +94,6 @@ struct JoinParams {
   i64 steps;   // the most axes on which two neighbours differ
   u64* slots;  // counts the components, from 0
 };
-static_assert(sizeof(JoinParams) == 144);
 
 // Equal for two voxels just if their labels are. Among valid labels, only the zero of a float has two forms.
 __device__ inline u64 label_key(const Volume& volume, i64 offset) {
@@ -109,7 +107,7 @@ __device__ inline void join_neighbours(const JoinParams& p, i64 voxel) {
   const Runs& runs = p.runs;
   const Volume& volume = runs.labels.volume;
   const Position at = runs.labels.position(voxel);
-  const i64 offset = volume.offset(at.z, at.y, at.x);
+  const i64 offset = offset_of(volume, at.z, at.y, at.x);
   const u64 label = label_key(volume, offset);
   // Bit `row` stands for the voxel beside this one in that row, and bit `kRows + row` for the voxel before that.
   u32 touching = 0;
@@ -118,9 +116,9 @@ __device__ inline void join_neighbours(const JoinParams& p, i64 voxel) {
     const int dz = row / 3 - 1, dy = row % 3 - 1, steps = (dz != 0) + (dy != 0);
     const bool exists = u64(at.z + dz) < u64(volume.shape[0]) && u64(at.y + dy) < u64(volume.shape[1]);
     if (steps == 0 || steps > p.steps || !exists) continue;
-    if (label_key(volume, offset + volume.offset(dz, dy, 0)) == label) {
+    if (label_key(volume, offset + offset_of(volume, dz, dy, 0)) == label) {
       touching |= 1u << row;
-    } else if (steps < p.steps && at.x > 0 && label_key(volume, offset + volume.offset(dz, dy, -1)) == label) {
+    } else if (steps < p.steps && at.x > 0 && label_key(volume, offset + offset_of(volume, dz, dy, -1)) == label) {
       touching |= 1u << (kRows + row);
     }
   }

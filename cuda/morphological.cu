@@ -16,7 +16,6 @@ struct SurveyParams {
   Mask masks[2];
   Survey* survey;
 };
-static_assert(sizeof(SurveyParams) == 184);
 
 MEDVOX_KERNEL(survey_masks, kThreads, SurveyParams p) {
   const i64* shape = p.masks[0].labels.shape;
@@ -53,7 +52,6 @@ struct SpreadParams {
   Volume steps[2];  // to each mask, in the box
   i64 axis;
 };
-static_assert(sizeof(SpreadParams) == 136);
 
 __device__ inline void sweep(u32* first, i64 stride, i64 length) {
   u32 carry = kFar;
@@ -87,7 +85,6 @@ struct TallyParams {
   i64 start[3];    // of the box
   u64* histogram;  // as Histogram in src/model/morphological.rs
 };
-static_assert(sizeof(TallyParams) == 224);
 
 // The dilation that reaches a voxel of the box, or 0, and the mask that holds the voxel.
 struct Reach {
@@ -127,9 +124,11 @@ MEDVOX_KERNEL(paint_map, kThreads, TallyParams p) {
     const i64 i = row / p.map.shape[1], j = row % p.map.shape[1];
     for (i64 k = lane_index(); k < p.map.shape[2]; k += kWarpSize) {
       const bool boxed = within(0, i) && within(1, j) && within(2, k);
-      const u32 steps = boxed ? reach_at(p, box.offset(i - p.start[0], j - p.start[1], k - p.start[2])).steps : 0;
+      const u32 steps = boxed ? reach_at(p, offset_of(box, i - p.start[0], j - p.start[1], k - p.start[2])).steps : 0;
       const u32 as_float = __float_as_uint(steps == kFar ? INFINITY : float(steps));
-      count_at(p.map, p.map.offset(i, j, k)) = p.map.dtype == kF32 ? as_float : steps == kFar ? u32(-1) : steps;
+      count_at(p.map, offset_of(p.map, i, j, k)) = p.map.dtype == DType::F32 ? as_float
+                                                   : steps == kFar           ? u32(-1)
+                                                                             : steps;
     }
   }
 }

@@ -11,11 +11,10 @@ struct ExtractParams {
   Tensor out;
   Tiling tiling;
 };
-static_assert(sizeof(ExtractParams) == 304);
 
 template <class T>
 __device__ inline T* destination(const ExtractParams& p, const Tile& tile, const Point& point) {
-  return static_cast<T*>(p.out.data) + tile.box * p.out.next + point.offset_in(p.out);
+  return reinterpret_cast<T*>(p.out.data) + tile.box * p.out.next + point.offset_in(p.out);
 }
 
 // With N > 1, the rows of the output and of its tiles are whole aligned packs.

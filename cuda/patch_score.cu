@@ -14,7 +14,6 @@ struct ScoreParams {
   Total* totals;  // one per task
   i64 count_non_zero;
 };
-static_assert(sizeof(ScoreParams) == 232);
 
 __device__ inline void add(const ScoreParams& p, u64 bits, Total& total) {
   const DType dtype = p.source.image.dtype;
@@ -26,7 +25,7 @@ __device__ inline void add(const ScoreParams& p, u64 bits, Total& total) {
   } else {
     const i64 value = bits_to_integer(dtype, bits);
     total.low += u32(value);
-    total.high += dtype == kU64 ? i64(bits >> 32) : value >> 32;
+    total.high += dtype == DType::U64 ? i64(bits >> 32) : value >> 32;
   }
 }
 

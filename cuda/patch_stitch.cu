@@ -23,11 +23,10 @@ struct StitchParams {
   u64 fill;
   i64 is_fresh;  // else `out` holds the earlier batches
 };
-static_assert(sizeof(StitchParams) == 408);
 
 // As load_bits, for an element that this thread will write, which the read-only cache must not serve.
 __device__ inline u64 load_own(const Volume& out, i64 offset) {
-  const auto load = [&](auto type) -> u64 { return static_cast<const decltype(type)*>(out.data)[offset]; };
+  const auto load = [&](auto type) -> u64 { return reinterpret_cast<const decltype(type)*>(out.data)[offset]; };
   const i32 bytes = out.element_bytes;
   return bytes == 1 ? load(u8()) : bytes == 2 ? load(u16()) : bytes == 4 ? load(u32()) : load(u64());
 }
@@ -41,7 +40,7 @@ struct Weighted {
   __device__ static T join(T a, T b) { return a * b; }
 
   __device__ static T decode(DType dtype, u64 bits) {
-    return dtype == kF32 ? T(__uint_as_float(u32(bits))) : T(bits_to_value(dtype, bits));
+    return dtype == DType::F32 ? T(__uint_as_float(u32(bits))) : T(bits_to_value(dtype, bits));
   }
 
   __device__ static u64 encode(T value) {

@@ -33,7 +33,6 @@ struct DiscoverParams {
   u64 room;  // a power of two
   Discovered* found;
 };
-static_assert(sizeof(DiscoverParams) == 128);
 
 __device__ inline void insert(const DiscoverParams& p, u64 label) {
   const u64 mixed = (label ^ label >> 32) * 0x9E3779B97F4A7C15;
@@ -111,7 +110,6 @@ struct LocateParams {
   Parts parts;
   Region* regions;
 };
-static_assert(sizeof(LocateParams) == 120);
 
 // Some voxels of a tile, by their rows and columns within it.
 struct Patch {
@@ -177,7 +175,6 @@ struct GatherParams {
   u64* taken;         // for each part: the voxels placed so far in shorter runs, and in whole strips
   void* values;
 };
-static_assert(sizeof(GatherParams) == 200);
 
 // A part's segment is a ring. Whole strips fill it forwards from its first aligned place, so that each is one wide
 // store, and shorter runs fill it backwards. `before` voxels of the same kind have been placed.
@@ -192,7 +189,7 @@ __device__ inline void place_run(const GatherParams& p, u32 part, u64 before, i6
   }
 #pragma unroll 1
   for (int i = 0; i < length; ++i) {
-    segment[first + i < count ? first + i : first + i - count] = T(load_bits(p.image, p.image.offset(z, y, x + i)));
+    segment[first + i < count ? first + i : first + i - count] = T(load_bits(p.image, offset_of(p.image, z, y, x + i)));
   }
 }
 
@@ -239,7 +236,6 @@ struct ImageParams {
   Tiling tiling;
   void* out;
 };
-static_assert(sizeof(ImageParams) == 104);
 
 // Copies the image to `out` in C order.
 MEDVOX_KERNEL(pack, kTileThreads, ImageParams p) {
@@ -253,7 +249,7 @@ MEDVOX_KERNEL(pack, kTileThreads, ImageParams p) {
         const i64 y = tile.y + i / u32(across), x = tile.x + i % u32(across);
         if (y >= p.image.shape[1]) break;
         if (x >= p.image.shape[2]) continue;
-        const T value = __ldg(static_cast<const T*>(p.image.data) + p.image.offset(tile.z, y, x));
+        const T value = __ldg(reinterpret_cast<const T*>(p.image.data) + offset_of(p.image, tile.z, y, x));
         static_cast<T*>(p.out)[(tile.z * p.image.shape[1] + y) * p.image.shape[2] + x] = value;
       }
     });

@@ -21,7 +21,6 @@ struct Search {
   i32 bits;     // that the next pass resolves; 0 when done
   i32 windows;  // that the next pass counts in. Of equal ones, only the first is used
 };
-static_assert(sizeof(Search) == 408);
 
 // A group, or a part of a large one.
 struct Task {
@@ -42,7 +41,6 @@ struct MeasureParams {
   Search* searches;  // for each large group
   u64* counts;       // kBins for each large group, zero between passes
 };
-static_assert(sizeof(MeasureParams) == 112);
 
 __device__ inline double* ranked_of(const MeasureParams& p, Task task) {
   return p.ranked + u64(task.group) * p.rank_count;
@@ -56,7 +54,7 @@ MEDVOX_KERNEL(measure_tiny, kThreads, MeasureParams p) {
     if (u32(lane_index()) >= count) continue;
     with_width(p.values.element_bytes, [&](auto zero) {
       const auto key_at = [&](u32 i) {
-        return p.values.key(static_cast<const decltype(zero)*>(p.values.data)[task.range.start + i]);
+        return p.values.key(reinterpret_cast<const decltype(zero)*>(p.values.data)[task.range.start + i]);
       };
       Measured& out = p.measured[task.group];
       Seen seen;

@@ -30,7 +30,7 @@ __device__ inline bool holds_strip(const T* address) {
 // `length` voxels of a row. The rest of the strip repeats the last.
 template <class T>
 __device__ inline Strip<T> load_strip(const Volume& volume, i64 z, i64 y, i64 x, int length) {
-  const T* first = static_cast<const T*>(volume.data) + volume.offset(z, y, x);
+  const T* first = reinterpret_cast<const T*>(volume.data) + offset_of(volume, z, y, x);
   if (length == kStrip && volume.stride[2] == 1 && holds_strip(first)) return *reinterpret_cast<const Strip<T>*>(first);
   Strip<T> strip;
 #pragma unroll
@@ -78,7 +78,7 @@ struct Tiling {
         for (int i = 1; i < kStrip; ++i) ends |= u32(strip.values[i] != strip.values[i - 1]) << (i - 1);
       });
       for (int start = 0; ends != 0; ends &= ends - 1) {
-        if (start > 0) bits = load_bits(volume, volume.offset(tile.z, y, x + start));
+        if (start > 0) bits = load_bits(volume, offset_of(volume, tile.z, y, x + start));
         const int end = __ffs(int(ends));
         visit(bits, y, x + start, end - start);
         start = end;
@@ -86,4 +86,3 @@ struct Tiling {
     });
   }
 };
-static_assert(sizeof(Tiling) == 32);

@@ -12,7 +12,6 @@ struct TallyParams {
   u64 bins;
   u64* counts;  // one for each bin, and then whether any value is off its bin's left edge
 };
-static_assert(sizeof(TallyParams) == 96);
 
 // As Bins::find in src/model/stats/bins.rs, for a value within the edges.
 __device__ inline u32 find_bin(const TallyParams& p, double value, double lowest) {

@@ -55,7 +55,6 @@ struct Values {
     });
   }
 };
-static_assert(sizeof(Values) == 48);
 
 // Adds to counts one by one, but a stretch of one bin at a stroke, so that padding does not queue for one word.
 template <class Add>
@@ -131,4 +130,3 @@ struct Measured {
     return min(rank - min(rank, below), finite - 1);
   }
 };
-static_assert(sizeof(Measured) == 144);

@@ -9,7 +9,6 @@ struct CountParams {
   Mask sites;
   Volume counts;
 };
-static_assert(sizeof(CountParams) == 152);
 
 // The voxels to the nearest site of the same row, or kFar. A lane reads back only what it wrote itself.
 MEDVOX_KERNEL(count_rows, kThreads, CountParams p) {
@@ -23,16 +22,16 @@ MEDVOX_KERNEL(count_rows, kThreads, CountParams p) {
       const u32 sites = __ballot_sync(kAllLanes, k < width && p.sites.holds(i, j, k));
       const u32 behind = sites << (kWarpSize - 1 - lane);
       if (k < width)
-        count_at(p.counts, p.counts.offset(i, j, k)) = behind ? __clz(behind) : min(k - nearest, i64(kFar));
+        count_at(p.counts, offset_of(p.counts, i, j, k)) = behind ? __clz(behind) : min(k - nearest, i64(kFar));
       if (sites) nearest = base + kWarpSize - 1 - __clz(sites);
     }
     if (nearest < 0) continue;
     for (i64 base = nearest / kWarpSize * kWarpSize; base >= 0; base -= kWarpSize) {
       const i64 k = base + lane;
-      const u32 count = k < width ? count_at(p.counts, p.counts.offset(i, j, k)) : kFar;
+      const u32 count = k < width ? count_at(p.counts, offset_of(p.counts, i, j, k)) : kFar;
       const u32 sites = __ballot_sync(kAllLanes, count == 0);
       const i64 ahead = sites >> lane ? __ffs(sites >> lane) - 1 : nearest - k;
-      if (ahead >= 0 && ahead < count) count_at(p.counts, p.counts.offset(i, j, k)) = ahead;
+      if (ahead >= 0 && ahead < count) count_at(p.counts, offset_of(p.counts, i, j, k)) = ahead;
       if (sites) nearest = base + __ffs(sites) - 1;
     }
   }
@@ -53,16 +52,17 @@ struct LowerParams {
   Metric metric;
   i32 unused;
 };
-static_assert(sizeof(LowerParams) == 176);
 
-__device__ inline double key_of(Metric metric, double way) { return metric == kEuclidean ? way * way : fabs(way); }
+__device__ inline double key_of(Metric metric, double way) {
+  return metric == Metric::Euclidean ? way * way : fabs(way);
+}
 
 // The point from which the later position is no worse than the earlier. `per_unit` is 1 over the key of one step.
 __device__ inline double takeover(Metric metric, double per_unit, const Winner& earlier, double position, double key) {
   const double gap = position - earlier.position, middle = 0.5 * (earlier.position + position);
   const double rise = (key - earlier.key) * per_unit;
-  if (metric == kEuclidean) return middle + 0.5 * rise / gap;
-  if (metric == kTaxicab) return rise >= gap ? INFINITY : rise <= -gap ? -INFINITY : middle + 0.5 * rise;
+  if (metric == Metric::Euclidean) return middle + 0.5 * rise / gap;
+  if (metric == Metric::Taxicab) return rise >= gap ? INFINITY : rise <= -gap ? -INFINITY : middle + 0.5 * rise;
   return rise >= 0 ? max(middle, earlier.position + key * per_unit) : min(middle, position - earlier.key * per_unit);
 }
 
@@ -98,7 +98,7 @@ __device__ inline void lower_line(const LowerParams& p, double step, i64 length,
   for (i64 position = length - 1; position >= 0; --position) {
     if (top.start > position) top = stack[(--depth - 1) * p.threads];
     const double way = key_of(p.metric, (position - top.position) * step);
-    store(position, p.metric == kChessboard ? max(top.key, way) : top.key + way);
+    store(position, p.metric == Metric::Chessboard ? max(top.key, way) : top.key + way);
   }
 }
 
@@ -121,14 +121,15 @@ MEDVOX_KERNEL(counts_to_keys, kThreads, LowerParams p) {
     return count == kFar ? double(INFINITY) : key_of(p.metric, count * p.steps[2]);
   };
   lower_lines<1>(p, p.out, p.keys, load,
-                 [&](i64 offset, double key) { static_cast<double*>(p.keys.data)[offset] = key; });
+                 [&](i64 offset, double key) { reinterpret_cast<double*>(p.keys.data)[offset] = key; });
 }
 
 MEDVOX_KERNEL(keys_to_distances, kThreads, LowerParams p) {
   const auto store = [&](i64 offset, double key) {
-    const double distance = p.metric == kEuclidean ? sqrt(key) : key;
-    store_bits(p.out, offset, p.out.dtype == kF32 ? __float_as_uint(float(distance)) : __double_as_longlong(distance));
+    const double distance = p.metric == Metric::Euclidean ? sqrt(key) : key;
+    store_bits(p.out, offset,
+               p.out.dtype == DType::F32 ? __float_as_uint(float(distance)) : __double_as_longlong(distance));
   };
   lower_lines<0>(
-      p, p.keys, p.out, [&](i64 offset) { return __ldg(static_cast<double*>(p.keys.data) + offset); }, store);
+      p, p.keys, p.out, [&](i64 offset) { return __ldg(reinterpret_cast<double*>(p.keys.data) + offset); }, store);
 }

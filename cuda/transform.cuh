@@ -14,14 +14,13 @@ struct Mask {
   u64* bad;
 
   __device__ bool holds(i64 i, i64 j, i64 k) const {
-    return (load_label(labels, labels.offset(i, j, k), bad) == label) != bool(others);
+    return (load_label(labels, offset_of(labels, i, j, k), bad) == label) != bool(others);
   }
 };
-static_assert(sizeof(Mask) == 88);
 
 // A count of voxels, kept in the first four bytes of an element of any wider type.
 __device__ inline u32& count_at(const Volume& counts, i64 offset) {
-  return static_cast<u32*>(counts.data)[offset * (counts.element_bytes / 4)];
+  return reinterpret_cast<u32*>(counts.data)[offset * (counts.element_bytes / 4)];
 }
 
 // The lines of a volume along axis 0 or 1, numbered so that neighbouring threads touch neighbouring elements.

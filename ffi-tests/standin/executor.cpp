@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -85,6 +86,12 @@ void for_each_lane(unsigned lanes, F f) {
   __builtin_unreachable();
 }
 
+uint64_t reduce(WarpOp op, uint64_t a, uint64_t b) {
+  if (op == WarpOp::kAdd) return a + b;
+  if (op == WarpOp::kOr) return a | b;
+  return op == WarpOp::kMin ? std::min(a, b) : std::max(a, b);
+}
+
 void exchange(WarpOp op, Thread* lanes, unsigned group) {
   auto lanes_where = [&](auto test) {
     unsigned found = 0;
@@ -98,6 +105,10 @@ void exchange(WarpOp op, Thread* lanes, unsigned group) {
   } else if (op == WarpOp::kBallot) {
     const unsigned ballot = lanes_where([](uint64_t value) { return value != 0; });
     for_each_lane(group, [&](unsigned i) { lanes[i].result = ballot; });
+  } else if (op >= WarpOp::kAdd) {
+    uint64_t result = op == WarpOp::kMin ? ~0ull : 0;
+    for_each_lane(group, [&](unsigned i) { result = reduce(op, result, lanes[i].value); });
+    for_each_lane(group, [&](unsigned i) { lanes[i].result = result; });
   } else if (op == WarpOp::kSync) {
     race::warp_synchronised(current_thread / kWarpSize, group);
   } else {

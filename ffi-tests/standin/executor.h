@@ -41,7 +41,7 @@ bool is_local(const void* address);
 // Stops the running grid with a CUresult, and reports the thread and the reason on stderr.
 [[noreturn]] void fault(int code, const char* format, ...) __attribute__((format(printf, 2, 3)));
 
-enum class WarpOp : uint8_t { kShuffle, kBallot, kMatch, kSync, kActiveMask };
+enum class WarpOp : uint8_t { kShuffle, kBallot, kMatch, kSync, kActiveMask, kAdd, kMin, kMax, kOr };
 
 // Blocks until every live lane of `mask` has made the same call. `source` is the lane that a shuffle reads.
 uint64_t warp_collective(WarpOp op, unsigned mask, uint64_t value, unsigned source);

@@ -149,6 +149,15 @@ inline auto __shfl_xor_sync(unsigned mask, T value, int flip, int width = warpSi
   return standin::shuffle(mask, value, source <= (lane | (width - 1)) ? source : lane);
 }
 
+#define STANDIN_REDUCTION(name, op)                                       \
+  inline unsigned name(unsigned mask, unsigned value) {                   \
+    return standin::warp_collective(standin::WarpOp::op, mask, value, 0); \
+  }
+STANDIN_REDUCTION(__reduce_add_sync, kAdd)
+STANDIN_REDUCTION(__reduce_min_sync, kMin)
+STANDIN_REDUCTION(__reduce_max_sync, kMax)
+STANDIN_REDUCTION(__reduce_or_sync, kOr)
+
 // Atomics.
 
 #define STANDIN_ATOMIC(name, updated)                                     \
@@ -182,6 +191,11 @@ inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t(a) * b >> 32; }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return __uint128_t(a) * b >> 64; }
 inline long long __mul64hi(long long a, long long b) { return __int128_t(a) * b >> 64; }
+
+inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
+  for (int at = 0; at < 32; at += 8) sum += (a >> at & 0xFF) * (b >> at & 0xFF);
+  return sum;
+}
 
 inline unsigned long long __brevll(unsigned long long x) {
   x = (x & 0x5555555555555555) << 1 | (x >> 1 & 0x5555555555555555);

@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use bytemuck::Pod;
+use bytemuck::{NoUninit, Pod};
 
-use super::params::Ptr;
+use super::pointer::Ptr;
 use super::scratch::Block;
 use super::session::Session;
 use crate::model::{Result, alloc};
@@ -100,7 +100,7 @@ impl Session<'_> {
         self.fill(&buffer, byte).map(|()| buffer)
     }
 
-    pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<'_, T>> {
+    pub fn upload<T: NoUninit>(&self, values: &[T]) -> Result<Buffer<'_, T>> {
         let buffer = self.uninit(values.len())?;
         self.write(&buffer, values).map(|()| buffer)
     }
@@ -111,7 +111,7 @@ impl Session<'_> {
     }
 
     /// `values` has been read on return. Only pinned memory makes this wait for the stream.
-    pub fn write<'b, T: Pod>(&self, to: impl Into<Span<'b, T>>, values: &[T]) -> Result<()> {
+    pub fn write<'b, T: NoUninit>(&self, to: impl Into<Span<'b, T>>, values: &[T]) -> Result<()> {
         let to = to.into();
         assert_eq!(to.len, values.len());
         if to.is_empty() { Ok(()) } else { self.enqueue().upload(to.start.address(), bytemuck::cast_slice(values)) }

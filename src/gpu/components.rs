@@ -6,7 +6,6 @@
 use bytemuck::NoUninit;
 
 use super::{Ptr, Session, Volume, ensure_labels, scan};
-use crate::kernel_params;
 use crate::model::components::{Component, Options, Walk, ensure_map_holds};
 use crate::model::{Result, View, ViewMut};
 
@@ -51,7 +50,6 @@ struct MarkParams {
     skips: i64,
     skipped: [i64; 2],
 }
-kernel_params!(MarkParams, 136);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -62,7 +60,6 @@ struct JoinParams {
     steps: i64,
     slots: Ptr<u64>,
 }
-kernel_params!(JoinParams, 144);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -73,7 +70,6 @@ struct GatherParams {
     component_count: i64,
     weights: [u64; 3],
 }
-kernel_params!(GatherParams, 160);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -83,7 +79,6 @@ struct PaintParams {
     map: Walked,
     numbers: Ptr<u64>,
 }
-kernel_params!(PaintParams, 200);
 
 /// The components of a 3D array that is not empty, in the order of their first voxels.
 pub fn find(session: &Session, labels: &View, options: &Options, map: Option<ViewMut>) -> Result<Vec<Component>> {
@@ -104,8 +99,8 @@ pub fn find(session: &Session, labels: &View, options: &Options, map: Option<Vie
 
     let skipped = options.skipped();
     let mark = MarkParams { runs, skips: skipped.is_some().into(), skipped: skipped.unwrap_or_default() };
-    session.launch_for(RUNS, "mark_runs", words * (WORD_BITS / GROUP), &mark)?;
-    session.launch_for(RUNS, "count_runs", words, &mark)?;
+    session.launch_named_for(RUNS, "mark_runs", words * (WORD_BITS / GROUP), &mark)?;
+    session.launch_named_for(RUNS, "count_runs", words, &mark)?;
     let (total, bad_bits) = session.download((&scan::exclusive_sum(session, &before)?, &bad))?;
     ensure_labels(labels, bad_bits[0])?;
     let run_count = total[0] as usize;
@@ -113,15 +108,15 @@ pub fn find(session: &Session, labels: &View, options: &Options, map: Option<Vie
     let forest = session.zeroed(run_count)?;
     let (links, steps) = (forest.ptr(), options.connectivity as i64);
     let join = JoinParams { runs, links, run_count: run_count as i64, steps, slots: slots.ptr() };
-    session.launch_for(RUNS, "join_runs", words, &join)?;
-    session.launch_for(RUNS, "assign_slots", run_count, &join)?;
+    session.launch_named_for(RUNS, "join_runs", words, &join)?;
+    session.launch_named_for(RUNS, "assign_slots", run_count, &join)?;
     let count = session.download(&slots)?[0] as usize;
 
     let records = session.uninit(count)?;
     let gather =
         GatherParams { runs, links, components: records.ptr(), component_count: count as i64, weights: walk.weights };
-    session.launch_for(GATHER, "clear_components", count, &gather)?;
-    session.launch_for(GATHER, "gather_components", words, &gather)?;
+    session.launch_named_for(GATHER, "clear_components", count, &gather)?;
+    session.launch_named_for(GATHER, "gather_components", words, &gather)?;
     let mut components = session.download(&records)?;
     let numbers = walk.finish(&mut components)?;
 
@@ -129,7 +124,7 @@ pub fn find(session: &Session, labels: &View, options: &Options, map: Option<Vie
         ensure_map_holds(&map.view(), count)?;
         let numbers = session.upload(&numbers)?;
         let paint = PaintParams { runs, links, map: Walked::new(&map.view(), &walk), numbers: numbers.ptr() };
-        session.launch_for(GATHER, "paint_components", labels.len(), &paint)?;
+        session.launch_named_for(GATHER, "paint_components", labels.len(), &paint)?;
         map.finish()?;
     }
     Ok(components)

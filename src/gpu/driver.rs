@@ -9,10 +9,11 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use bytemuck::NoUninit;
 use cudarc::driver::sys;
 use rustc_hash::FxHashMap;
 
-use super::params::{Extent, Params};
+use super::kernel::{Extent, Kernel};
 use super::{failure, fatbins};
 use crate::model::{Error, Result};
 use crate::{ensure, error};
@@ -289,16 +290,17 @@ impl Queue {
         unsafe { call!(cuMemsetD8Async(to as _, byte, bytes, self.handle())) }
     }
 
-    pub fn launch<P: Params>(&self, name: [&'static str; 2], grid: Extent, block: Extent, params: &P) -> Result<()> {
-        let function = self.current.device.function(name[0], name[1])?;
-        let ([gx, gy, gz], [bx, by, bz]) = (grid.dimensions(), block.dimensions());
+    /// `P` has no padding, which would hand uninitialised bytes to the driver.
+    pub fn launch<P: NoUninit>(&self, kernel: Kernel<P>, grid: Extent, params: &P) -> Result<()> {
+        let function = self.current.device.function(kernel.module, kernel.name)?;
+        let ([x, y, z], threads) = (grid.dimensions(), kernel.threads as u32);
         // The buffer form, unlike a list of arguments, tells the driver the size: CU_LAUNCH_PARAM_BUFFER_POINTER,
         // CU_LAUNCH_PARAM_BUFFER_SIZE, CU_LAUNCH_PARAM_END.
         let size = size_of::<P>();
         let mut extra: [*mut c_void; 5] = [1 as _, &raw const *params as _, 2 as _, &raw const size as _, null_mut()];
         let extra = extra.as_mut_ptr();
         // SAFETY: the driver copies the parameters before it returns.
-        unsafe { call!(cuLaunchKernel(function, gx, gy, gz, bx, by, bz, 0, self.handle(), null_mut(), extra)) }
+        unsafe { call!(cuLaunchKernel(function, x, y, z, threads, 1, 1, 0, self.handle(), null_mut(), extra)) }
     }
 
     /// Marks the end of the work enqueued so far.

@@ -1,15 +1,18 @@
-//! The CUDA back end: what every job shares, and each job's launchers. `docs/cuda.md` shows how to add a kernel.
+//! The CUDA back end: what every job shares, and each job's launchers. `docs/kernels.md` shows how to add a kernel.
 
 mod buffer;
 pub mod compare;
 pub mod components;
+mod divisor;
 mod driver;
 mod failure;
 mod fatbins;
+mod kernel;
 pub mod memory;
 pub mod morphological;
 mod params;
 pub mod patch;
+mod pointer;
 pub mod scan;
 mod scratch;
 mod session;
@@ -17,10 +20,14 @@ mod staging;
 pub mod stats;
 pub mod stitch;
 pub mod transform;
+mod volume;
 
 pub use buffer::{Buffer, Download, Span};
 pub use driver::{Stream, device_count, ensure_device};
-pub use params::{Extent, Params, Ptr, Volume, ensure_labels};
+pub use kernel::{Extent, Kernel};
+pub use params::{Divisor, Metric, Volume};
+pub use pointer::Ptr;
 pub use scratch::Pool;
 pub use session::Session;
 pub use staging::{Input, Output};
+pub use volume::ensure_labels;

@@ -4,7 +4,6 @@ use bytemuck::NoUninit;
 
 use super::transform::{MaskParams, WARP, count_rows, packed};
 use super::{Output, Ptr, Session, Volume, ensure_labels};
-use crate::kernel_params;
 use crate::model::morphological::{Histogram, Survey};
 use crate::model::transform::Mask;
 use crate::model::{Result, View, ViewMut};
@@ -13,23 +12,27 @@ const THREADS: usize = 256;
 /// Rows for each warp, and voxels for each thread, that make a block's closing reduction worth its cost.
 const BATCH: usize = 8;
 
-#[derive(Clone, Copy, NoUninit)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct SurveyParams {
     masks: [MaskParams; 2],
     survey: Ptr<Survey>,
 }
-kernel_params!(SurveyParams, 184);
 
-#[derive(Clone, Copy, NoUninit)]
+// SAFETY: it has no padding.
+unsafe impl NoUninit for SurveyParams {}
+
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct SpreadParams {
     steps: [Volume; 2],
     axis: i64,
 }
-kernel_params!(SpreadParams, 136);
 
-#[derive(Clone, Copy, NoUninit)]
+// SAFETY: it has no padding.
+unsafe impl NoUninit for SpreadParams {}
+
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct TallyParams {
     steps: [Volume; 2],
@@ -37,7 +40,9 @@ struct TallyParams {
     start: [i64; 3],
     histogram: Ptr<[u64; 2]>,
 }
-kernel_params!(TallyParams, 224);
+
+// SAFETY: it has no padding.
+unsafe impl NoUninit for TallyParams {}
 
 /// The views are 3D, not empty, and in [`axis_order`](crate::model::transform::axis_order).
 pub fn run(session: &Session, labels: [View; 2], mask: Mask, map: Option<ViewMut>) -> Result<(Survey, Histogram)> {
@@ -49,7 +54,7 @@ pub fn run(session: &Session, labels: [View; 2], mask: Mask, map: Option<ViewMut
     let row_blocks = session.grid_for(rows.div_ceil(BATCH).saturating_mul(WARP), THREADS);
 
     let params = SurveyParams { masks: [0, 1].map(|side| masked(side, staged[side].view())), survey: survey.ptr() };
-    session.launch("morphological", "survey_masks", row_blocks, THREADS, &params)?;
+    session.launch_named("morphological", "survey_masks", row_blocks, THREADS, &params)?;
     let (survey, found) = session.download((&survey, &bad))?;
     (0..2).try_for_each(|side| ensure_labels(&labels[side], found[side]))?;
     let survey = survey[0];
@@ -65,7 +70,13 @@ pub fn run(session: &Session, labels: [View; 2], mask: Mask, map: Option<ViewMut
     }
     for axis in (0..2).filter(|&axis| shape[axis] > 1) {
         let grid = [session.grid_for(voxels / shape[axis], THREADS), 2];
-        session.launch("morphological", "spread_steps", grid, THREADS, &SpreadParams { steps, axis: axis as i64 })?;
+        session.launch_named(
+            "morphological",
+            "spread_steps",
+            grid,
+            THREADS,
+            &SpreadParams { steps, axis: axis as i64 },
+        )?;
     }
     let histogram = session.zeroed(if needed { survey.bins() } else { 0 })?;
     let params = TallyParams {
@@ -75,9 +86,9 @@ pub fn run(session: &Session, labels: [View; 2], mask: Mask, map: Option<ViewMut
         histogram: histogram.ptr(),
     };
     let blocks = session.grid_for(voxels.div_ceil(BATCH), THREADS);
-    session.launch("morphological", "tally_steps", blocks, THREADS, &params)?;
+    session.launch_named("morphological", "tally_steps", blocks, THREADS, &params)?;
     if let Some(map) = map {
-        session.launch("morphological", "paint_map", row_blocks, THREADS, &params)?;
+        session.launch_named("morphological", "paint_map", row_blocks, THREADS, &params)?;
         map.finish()?;
     }
     Ok((survey, session.download(&histogram)?))

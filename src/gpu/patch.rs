@@ -3,7 +3,6 @@
 use bytemuck::{NoUninit, Pod, Zeroable};
 
 use super::{Buffer, Ptr, Session};
-use crate::kernel_params;
 use crate::model::grid::Point;
 use crate::model::patch::{self, Score, Size, Total, Windows, size_of_view};
 use crate::model::{Result, View, ViewMut, alloc};
@@ -125,7 +124,6 @@ struct ExtractParams {
     out: Tensor,
     tiling: Tiling,
 }
-kernel_params!(ExtractParams, 304);
 
 pub fn extract(session: &Session, image: &View, windows: &Windows, out: ViewMut) -> Result<()> {
     let (image, out) = (session.input(image)?, session.output(out)?);
@@ -153,7 +151,7 @@ pub fn extract(session: &Session, image: &View, windows: &Windows, out: ViewMut)
     };
     let (source, _windows) = Source::upload(session, &image.view(), windows, order)?;
     let (blocks, params) = (tiling.blocks(), ExtractParams { source, out: target, tiling });
-    session.launch("patch_extract", kernels[element.ilog2() as usize], blocks, THREADS, &params)?;
+    session.launch_named("patch_extract", kernels[element.ilog2() as usize], blocks, THREADS, &params)?;
     out.finish()
 }
 
@@ -174,7 +172,6 @@ struct ScoreParams {
     totals: Ptr<Halves>,
     count_non_zero: i64,
 }
-kernel_params!(ScoreParams, 232);
 
 /// The totals of each window in turn, one for each 256 KiB of it. Nothing else comes back to the host.
 pub fn totals(session: &Session, image: &View, windows: &Windows, score: Score) -> Result<Vec<Total>> {
@@ -187,7 +184,7 @@ pub fn totals(session: &Session, image: &View, windows: &Windows, score: Score) 
     let params =
         ScoreParams { source, tiling, totals: totals.ptr(), count_non_zero: (score == Score::Foreground).into() };
     let kernel = ["add_u8", "add_u16", "add_u32", "add_u64"][element.ilog2() as usize];
-    session.launch("patch_score", kernel, blocks, THREADS, &params)?;
+    session.launch_named("patch_score", kernel, blocks, THREADS, &params)?;
     let join = |Halves { low, high, real }| Total { whole: (i128::from(high) << 32) + i128::from(low), real };
     alloc::collect(session.download(&totals)?.into_iter().map(join))
 }

@@ -2,8 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
+use bytemuck::NoUninit;
+
 use super::driver::{Device, Queue, Stream};
-use super::params::{Extent, Params};
+use super::kernel::{Extent, Kernel};
 use super::scratch::{self, Block, Pool};
 use crate::model::{Error, Result, Status};
 
@@ -44,33 +46,42 @@ impl<'a> Session<'a> {
         items.div_ceil(threads).min(self.multiprocessors() * (RESIDENT_THREADS / threads))
     }
 
-    /// Enqueues `kernel` of `cuda/<module>.cu`. An empty grid does nothing.
-    pub fn launch(
-        &self,
-        module: &'static str,
-        kernel: &'static str,
-        grid: impl Into<Extent>,
-        block: impl Into<Extent>,
-        params: &impl Params,
-    ) -> Result<()> {
+    /// Enqueues a kernel. An empty grid does nothing.
+    pub fn launch<P: NoUninit>(&self, kernel: Kernel<P>, grid: impl Into<Extent>, params: &P) -> Result<()> {
         let grid = grid.into();
         if grid.is_empty() {
             return Ok(());
         }
-        let launched = self.enqueue().launch([module, kernel], grid, block.into(), params);
-        launched.map_err(|error| Error::new(error.status, format!("{error} (kernel {module}/{kernel})")))
+        let launched = self.enqueue().launch(kernel, grid, params);
+        launched.map_err(|e| Error::new(e.status, format!("{e} (kernel {}/{})", kernel.module, kernel.name)))
     }
 
-    /// Enqueues a grid-stride kernel that has work for `items` threads, in blocks of 256.
-    pub fn launch_for(
+    /// Enqueues a grid-stride kernel that has work for `items` threads.
+    pub fn launch_for<P: NoUninit>(&self, kernel: Kernel<P>, items: usize, params: &P) -> Result<()> {
+        self.launch(kernel, self.grid_for(items, kernel.threads), params)
+    }
+
+    /// For kernels whose parameters are not generated yet.
+    pub fn launch_named(
         &self,
         module: &'static str,
-        kernel: &'static str,
-        items: usize,
-        params: &impl Params,
+        name: &'static str,
+        grid: impl Into<Extent>,
+        threads: usize,
+        params: &impl NoUninit,
     ) -> Result<()> {
-        const THREADS: usize = 256;
-        self.launch(module, kernel, self.grid_for(items, THREADS), THREADS, params)
+        self.launch(Kernel::new(module, name, threads as u32), grid, params)
+    }
+
+    /// Likewise.
+    pub fn launch_named_for(
+        &self,
+        module: &'static str,
+        name: &'static str,
+        items: usize,
+        params: &impl NoUninit,
+    ) -> Result<()> {
+        self.launch_for(Kernel::new(module, name, 256), items, params)
     }
 
     /// Waits for the stream.

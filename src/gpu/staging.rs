@@ -5,9 +5,9 @@
 
 use std::slice;
 
+use super::Volume;
 use super::buffer::Buffer;
 use super::memory::ensure_on_device;
-use super::params::Volume;
 use super::session::Session;
 use crate::model::view::MAX_RANK;
 use crate::model::{Place, Result, View, ViewMut, alloc};

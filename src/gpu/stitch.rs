@@ -4,7 +4,6 @@ use bytemuck::NoUninit;
 
 use super::patch::{THREADS, Tensor, Tiling};
 use super::{Ptr, Session};
-use crate::kernel_params;
 use crate::model::patch::{self, Size, size_of_view};
 use crate::model::stitch::{Blend, Member, Region, Stitch};
 use crate::model::{DType, Result, View, ViewMut, alloc};
@@ -27,7 +26,6 @@ struct StitchParams {
     fill: u64,
     is_fresh: i64,
 }
-kernel_params!(StitchParams, 408);
 
 /// `out` is the part of the output in `region`.
 pub fn stitch(session: &Session, stitch: &Stitch, patches: &View, region: &Region, out: ViewMut) -> Result<()> {
@@ -59,6 +57,6 @@ pub fn stitch(session: &Session, stitch: &Stitch, patches: &View, region: &Regio
         _ if out.view().dtype() == DType::F64 => "weighted_f64",
         _ => "weighted_f32",
     };
-    session.launch("patch_stitch", kernel, params.tiling.blocks(), THREADS, &params)?;
+    session.launch_named("patch_stitch", kernel, params.tiling.blocks(), THREADS, &params)?;
     out.finish()
 }

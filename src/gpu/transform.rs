@@ -1,9 +1,8 @@
 //! Launches the exact distance transform of `cuda/transform.cu`.
 
-use bytemuck::{NoUninit, Pod, Zeroable};
+use bytemuck::NoUninit;
 
 use super::{Buffer, Ptr, Session, Volume, ensure_labels};
-use crate::kernel_params;
 use crate::model::transform::{Mask, Options, needs_validation};
 use crate::model::{Element, Result, View, ViewMut};
 
@@ -13,7 +12,7 @@ pub(super) const WARP: usize = 32;
 const STACK_BYTES: usize = 1 << 30;
 
 /// As `Mask` in `cuda/transform.cuh`.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 pub(super) struct MaskParams {
     labels: Volume,
@@ -34,7 +33,6 @@ struct CountParams {
     sites: MaskParams,
     counts: Volume,
 }
-kernel_params!(CountParams, 152);
 
 /// As large as `Winner` in `cuda/transform.cu`.
 type Winner = [u64; 2];
@@ -50,19 +48,19 @@ struct LowerParams {
     metric: i32,
     unused: i32,
 }
-kernel_params!(LowerParams, 176);
 
 /// A buffer as a C-order volume.
 pub(super) fn packed<T: Element>(buffer: &Buffer<T>, shape: [usize; 3]) -> Volume {
     let shape = shape.map(|length| length as i64);
-    let (dtype, element_bytes) = (T::DTYPE as i32, size_of::<T>() as i32);
-    Volume { data: buffer.ptr().cast(), dtype, element_bytes, shape, stride: [shape[1] * shape[2], shape[2], 1] }
+    let (dtype, element_bytes) = (T::DTYPE, size_of::<T>() as i32);
+    let span = [0, buffer.len() * size_of::<T>()].map(|bytes| (buffer.ptr().address() + bytes) as u64);
+    Volume { data: buffer.ptr().cast(), dtype, element_bytes, shape, stride: [shape[1] * shape[2], shape[2], 1], span }
 }
 
 /// Enqueues the count, for each voxel, of the voxels to the nearest site in its row.
 pub(super) fn count_rows(session: &Session, sites: MaskParams, counts: Volume) -> Result<()> {
     let blocks = session.grid_for(((counts.shape[0] * counts.shape[1]) as usize).saturating_mul(WARP), THREADS);
-    session.launch("transform", "count_rows", blocks, THREADS, &CountParams { sites, counts })
+    session.launch_named("transform", "count_rows", blocks, THREADS, &CountParams { sites, counts })
 }
 
 /// The views are 3D, not empty, and in [`axis_order`](crate::model::transform::axis_order).
@@ -88,7 +86,7 @@ pub fn run(session: &Session, labels: &View, steps: [f64; 3], options: &Options,
             metric: options.metric as i32,
             unused: 0,
         };
-        session.launch("transform", kernel, threads.div_ceil(THREADS), THREADS, &params)?;
+        session.launch_named("transform", kernel, threads.div_ceil(THREADS), THREADS, &params)?;
     }
     if needs_validation(labels.dtype()) {
         ensure_labels(labels, session.download(&bad)?[0])?;

@@ -1,6 +1,6 @@
 //! The three ways to measure the distance between two voxels.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
 #[repr(i32)]
 pub enum Metric {
     Euclidean = 0,

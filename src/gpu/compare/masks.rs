@@ -4,7 +4,6 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 
 use super::bricks::{Bricks, Directory, DirectoryParams, Frame, brick_grid, numbered};
 use crate::gpu::{Buffer, Ptr, Session, Volume, ensure_labels};
-use crate::kernel_params;
 use crate::model::compare::{Request, Surface};
 use crate::model::{Result, alloc};
 
@@ -20,7 +19,7 @@ struct Choice {
     name: u64,
 }
 
-#[derive(Clone, Copy, NoUninit)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct ReadParams {
     maps: [Volume; 2],
@@ -37,7 +36,9 @@ struct ReadParams {
     count: Ptr<u64>,
     bad: Ptr<u64>,
 }
-kernel_params!(ReadParams, 280);
+
+// SAFETY: it has no padding.
+unsafe impl NoUninit for ReadParams {}
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -46,7 +47,6 @@ struct NameParams {
     count: u64,
     rows: DirectoryParams,
 }
-kernel_params!(NameParams, 56);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -54,7 +54,6 @@ struct BrickParams {
     named: NameParams,
     bricks: Bricks,
 }
-kernel_params!(BrickParams, 192);
 
 /// The masks of the rows that have any voxel, in no fixed order. Their surfaces are still to be found.
 pub struct Masks<'s> {
@@ -73,7 +72,7 @@ pub fn find<'s>(session: &'s Session, request: &Request) -> Result<Option<Masks<
     }
     let rows = Directory::new(session, request.rows.map_or(count, <[_]>::len))?;
     let named = NameParams { words: words.ptr(), count: count as u64, rows: rows.params() };
-    session.launch_for(MODULE, "number_rows", count, &named)?;
+    session.launch_named_for(MODULE, "number_rows", count, &named)?;
     let row_count = numbered(rows.count(session)?, "rows")?;
     frame.ensure_room(row_count)?;
     let names = session.uninit(row_count)?;
@@ -92,7 +91,7 @@ pub fn find<'s>(session: &'s Session, request: &Request) -> Result<Option<Masks<
         surfaces: Ptr::NULL,
         extents: Ptr::NULL,
     };
-    session.launch_for(MODULE, "number_bricks", count, &BrickParams { named, bricks })?;
+    session.launch_named_for(MODULE, "number_bricks", count, &BrickParams { named, bricks })?;
     let halves = numbered(2 * directory.count(session)?, "bricks")?;
 
     let (masks, surfaces, extents) =
@@ -104,7 +103,7 @@ pub fn find<'s>(session: &'s Session, request: &Request) -> Result<Option<Masks<
         extents: extents.ptr(),
         ..bricks
     };
-    session.launch_for(MODULE, "fill_bricks", count, &BrickParams { named, bricks })?;
+    session.launch_named_for(MODULE, "fill_bricks", count, &BrickParams { named, bricks })?;
     Ok(Some(Masks { bricks, names, _memory: (directory, [masks, surfaces], extents) }))
 }
 
@@ -139,7 +138,7 @@ fn read_words<'s>(session: &'s Session, request: &Request, frame: Frame) -> Resu
             count: outcome.slice(2..3).ptr(),
             bad: outcome.ptr(),
         };
-        session.launch_for(MODULE, "read_words", channels * places, &params)?;
+        session.launch_named_for(MODULE, "read_words", channels * places, &params)?;
         let outcome = session.download(&outcome)?;
         maps.iter().zip(&outcome).try_for_each(|(map, &bad)| ensure_labels(map, bad))?;
         match outcome[2] as usize {

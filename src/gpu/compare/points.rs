@@ -5,7 +5,6 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 use super::bricks::{Bricks, slots_for};
 use super::masks::Masks;
 use crate::gpu::{Buffer, Ptr, Session};
-use crate::kernel_params;
 use crate::model::compare::{Request, Surface};
 use crate::model::{Result, alloc};
 
@@ -54,7 +53,6 @@ struct PointParams {
     plans: Ptr<Plan>,
     points: Ptr<PackedPoint>,
 }
-kernel_params!(PointParams, 176);
 
 pub struct Points<'s> {
     /// As [`Masks::names`].
@@ -78,8 +76,8 @@ pub fn list<'s>(session: &'s Session, request: &Request, masks: &Masks) -> Resul
         plans: Ptr::NULL,
         points: Ptr::NULL,
     };
-    session.launch_for(MODULE, "find_surfaces", 8 * halves, &params)?;
-    session.launch_for(MODULE, "count_points", halves, &params)?;
+    session.launch_named_for(MODULE, "find_surfaces", 8 * halves, &params)?;
+    session.launch_named_for(MODULE, "count_points", halves, &params)?;
     let (counts, names) = session.download((&totals, &masks.names))?;
 
     let (mut first_point, mut first_slot) = (0, 0);
@@ -91,6 +89,6 @@ pub fn list<'s>(session: &'s Session, request: &Request, masks: &Masks) -> Resul
     }))?;
     let (device_plans, list) = (session.upload(&plans)?, session.uninit(first_point as usize)?);
     (params.plans, params.points) = (device_plans.ptr(), list.ptr());
-    session.launch_for(MODULE, "list_points", 8 * halves, &params)?;
+    session.launch_named_for(MODULE, "list_points", 8 * halves, &params)?;
     Ok(Points { names, counts, plans, device_plans, list, slots: first_slot as usize })
 }

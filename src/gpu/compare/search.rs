@@ -5,7 +5,6 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 use super::bricks::{Bricks, brick_grid, numbered};
 use super::points::{PackedPoint, Plan, Points};
 use crate::gpu::{Buffer, Ptr, Session};
-use crate::kernel_params;
 use crate::model::Result;
 use crate::model::compare::Request;
 
@@ -47,7 +46,6 @@ pub struct Search {
     distances: Ptr<f64>,
     found: Ptr<Found>,
 }
-kernel_params!(Search, 208);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -57,7 +55,6 @@ struct TreeParams {
     added: Ptr<u64>,
     roots: u64,
 }
-kernel_params!(TreeParams, 232);
 
 pub struct Searched<'s> {
     pub search: Search,
@@ -94,8 +91,8 @@ pub fn run<'s>(session: &'s Session, request: &Request, bricks: Bricks, points: 
     let children = session.zeroed::<u32>(end + 2)?;
     let added = children.slice(end..end + 2).ptr().cast();
     let trees = TreeParams { search, children: children.ptr(), added, roots: directions as u64 };
-    session.launch_for(MODULE, "grow_trees", bricks.halves as usize, &trees)?;
+    session.launch_named_for(MODULE, "grow_trees", bricks.halves as usize, &trees)?;
     let blocks = count.div_ceil(SEARCH_THREADS * POINTS_PER_THREAD).min(MOST_BLOCKS);
-    session.launch(MODULE, "find_distances", blocks, SEARCH_THREADS, &trees)?;
+    session.launch_named(MODULE, "find_distances", blocks, SEARCH_THREADS, &trees)?;
     Ok(Searched { search, found, _distances: distances })
 }

@@ -7,7 +7,6 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 use super::points::{Plan, Points};
 use super::search::{Found, Search, Searched};
 use crate::gpu::{Buffer, Ptr, Session};
-use crate::kernel_params;
 use crate::model::compare::{Directed, Measured, Point, Pooling, Request, Surface};
 use crate::model::{Result, alloc};
 
@@ -35,7 +34,6 @@ struct TallyParams {
     table: Ptr<Value>,
     kept: Ptr<Kept>,
 }
-kernel_params!(TallyParams, 232);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -56,7 +54,6 @@ struct GatherParams {
     found: Ptr<Found>,
     values: Ptr<Value>,
 }
-kernel_params!(GatherParams, 56);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -76,7 +73,6 @@ struct SelectParams {
     count: u64,
     answers: Ptr<f64>,
 }
-kernel_params!(SelectParams, 40);
 
 /// One direction, or both of a row, once its distinct distances are counted.
 #[derive(Clone)]
@@ -111,8 +107,8 @@ pub fn finish(
     let table = session.zeroed(points.slots)?;
     let kept = session.uninit(if request.keep_points { points.list.len() } else { 0 })?;
     let tally = TallyParams { search, weights: weights.ptr(), table: table.ptr(), kept: kept.ptr() };
-    session.launch_for(MODULE, "tally_distances", points.list.len(), &tally)?;
-    session.launch_for(MODULE, "find_partners", search.bricks.halves as usize, &search)?;
+    session.launch_named_for(MODULE, "tally_distances", points.list.len(), &tally)?;
+    session.launch_named_for(MODULE, "find_partners", search.bricks.halves as usize, &search)?;
     let found = session.download(&searched.found)?;
 
     let mut value_count = 0;
@@ -137,7 +133,7 @@ pub fn finish(
         found: searched.found.ptr(),
         values: values.ptr(),
     };
-    session.launch_for(MODULE, "gather_values", points.slots, &gather)?;
+    session.launch_named_for(MODULE, "gather_values", points.slots, &gather)?;
 
     let pooled = request.convention.pooling == Pooling::Pooled;
     let pairs = rows.iter().zip(samples.as_chunks::<2>().0).filter(|(row, _)| is_measured(row));
@@ -206,6 +202,6 @@ fn select<'s>(
         answers: answers.ptr(),
     };
     let blocks = session.grid_for(questions.len() * SELECT_THREADS, SELECT_THREADS);
-    session.launch(MODULE, "select_ranks", blocks, SELECT_THREADS, &params)?;
+    session.launch_named(MODULE, "select_ranks", blocks, SELECT_THREADS, &params)?;
     Ok(answers)
 }

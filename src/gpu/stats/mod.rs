@@ -7,11 +7,11 @@ use std::ops::Range;
 use bytemuck::NoUninit;
 
 use self::values::Values;
-use super::params::ensure_labels;
+use super::ensure_labels;
 use super::{Buffer, Ptr, Session, Volume};
 use crate::model::stats::{self, Bins, Blocks, Bounds, Extent, Region, Scope, Tally};
 use crate::model::{Progress, Result, View, alloc};
-use crate::{ensure, error, kernel_params};
+use crate::{ensure, error};
 
 /// As in `cuda/stats_strips.cuh`.
 const THREADS: usize = 256;
@@ -42,10 +42,10 @@ impl Tiling {
         }
     }
 
-    fn launch(self, session: &Session, kernel: &'static str, params: &impl super::Params) -> Result<()> {
+    fn launch(self, session: &Session, kernel: &'static str, params: &impl NoUninit) -> Result<()> {
         // Tiles differ in cost, so there are more blocks than fit at once.
         let blocks = (self.count as usize).min(4 * session.grid_for(usize::MAX, THREADS));
-        session.launch("stats_labels", kernel, blocks, THREADS, params)
+        session.launch_named("stats_labels", kernel, blocks, THREADS, params)
     }
 }
 
@@ -59,7 +59,6 @@ struct DiscoverParams {
     room: u64,
     found: Ptr<[u64; 3]>,
 }
-kernel_params!(DiscoverParams, 128);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -76,7 +75,6 @@ struct LocateParams {
     parts: Parts,
     regions: Ptr<Region>,
 }
-kernel_params!(LocateParams, 120);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -87,7 +85,6 @@ struct GatherParams {
     taken: Ptr<[u64; 2]>,
     values: Ptr<u8>,
 }
-kernel_params!(GatherParams, 200);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -96,7 +93,6 @@ struct ImageParams {
     tiling: Tiling,
     out: Ptr<u8>,
 }
-kernel_params!(ImageParams, 104);
 
 pub struct Engine<'a> {
     session: &'a Session<'a>,

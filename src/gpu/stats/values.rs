@@ -4,7 +4,6 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 
 use super::{STRIP, THREADS};
 use crate::gpu::{Ptr, Session, Span};
-use crate::kernel_params;
 use crate::model::stats::moments::{self, Frame, MOST_TERMS, Sums};
 use crate::model::stats::{Bins, Blocks, Extent, Found, Tally};
 use crate::model::{DType, Result, alloc};
@@ -66,7 +65,6 @@ struct MeasureParams {
     searches: Ptr<Search>,
     counts: Ptr<u64>,
 }
-kernel_params!(MeasureParams, 112);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -78,7 +76,6 @@ struct TallyParams {
     bins: u64,
     counts: Ptr<u64>,
 }
-kernel_params!(TallyParams, 96);
 
 /// The tasks of tiny groups, of small ones, of whole large ones, and of their parts.
 fn plan(ranges: &[[u64; 2]]) -> Result<[Vec<Task>; 4]> {
@@ -140,7 +137,7 @@ impl Values {
             };
             let blocks =
                 (tasks.len() * threads_each).div_ceil(THREADS).clamp(1, 4 * session.grid_for(usize::MAX, THREADS));
-            session.launch("stats_measure", kernel, blocks, THREADS, &params)
+            session.launch_named("stats_measure", kernel, blocks, THREADS, &params)
         };
         launch("measure_tiny", tiny, 32, 0)?;
         launch("measure_small", small, THREADS, 0)?;
@@ -192,7 +189,7 @@ impl Values {
         };
         // A block counts in 32 bits.
         let blocks = session.grid_for(size.div_ceil(8 * STRIP), THREADS).max(size.div_ceil(1 << 31));
-        session.launch("stats_tally", "tally", blocks, THREADS, &params)?;
+        session.launch_named("stats_tally", "tally", blocks, THREADS, &params)?;
         let mut counts = session.download(&counts)?;
         Ok(Tally { off_edge: counts.pop() == Some(1), counts })
     }

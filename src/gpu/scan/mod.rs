@@ -1,35 +1,27 @@
 //! The prefix sum that the jobs share.
 
-use bytemuck::NoUninit;
+mod params;
 
-use super::{Buffer, Ptr, Session, Span};
-use crate::kernel_params;
+use params::{SCAN_PER_THREAD, SCAN_THREADS, ScanParams};
+
+use super::{Buffer, Kernel, Session, Span};
 use crate::model::Result;
 
-const THREADS: usize = 256;
-const TILE: usize = 4 * THREADS;
+crate::kernels!("scan");
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct ScanParams {
-    values: Ptr<u8>,
-    chunk_sums: Ptr<u64>,
-    total: Ptr<u64>,
-    count: i64,
-    chunk: i64,
-}
-kernel_params!(ScanParams, 40);
+const THREADS: usize = SCAN_THREADS as usize;
+const TILE: usize = SCAN_PER_THREAD as usize * THREADS;
 
 pub trait Counter {
-    const KERNELS: [&'static str; 2];
+    const KERNELS: [Kernel<ScanParams>; 2];
 }
 
 impl Counter for u32 {
-    const KERNELS: [&'static str; 2] = ["sum_chunks_u32", "scan_chunks_u32"];
+    const KERNELS: [Kernel<ScanParams>; 2] = [SUM_CHUNKS_U32, SCAN_CHUNKS_U32];
 }
 
 impl Counter for u64 {
-    const KERNELS: [&'static str; 2] = ["sum_chunks_u64", "scan_chunks_u64"];
+    const KERNELS: [Kernel<ScanParams>; 2] = [SUM_CHUNKS_U64, SCAN_CHUNKS_U64];
 }
 
 /// Replaces each value with the sum of those before it, in two launches and without waiting.
@@ -50,6 +42,6 @@ pub fn exclusive_sum<'s, 'b, T: Counter>(
         count: values.len() as i64,
         chunk: (tiles.div_ceil(blocks) * TILE) as i64,
     };
-    T::KERNELS.into_iter().try_for_each(|kernel| session.launch("scan", kernel, blocks, THREADS, &params))?;
+    T::KERNELS.into_iter().try_for_each(|kernel| session.launch(kernel, blocks, &params))?;
     Ok(total)
 }
