@@ -41,12 +41,25 @@ __device__ inline T warp_reduce(T value, Combine combine) {
   return value;
 }
 
-// From compute capability 8.0 on, each of these takes one instruction.
+// From compute capability 8.0 on, a reduction of 32-bit words is one instruction.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
 __device__ inline u32 warp_reduce(u32 value, Sum) { return __reduce_add_sync(kAllLanes, value); }
 __device__ inline u32 warp_reduce(u32 value, Min) { return __reduce_min_sync(kAllLanes, value); }
 __device__ inline u32 warp_reduce(u32 value, Max) { return __reduce_max_sync(kAllLanes, value); }
 __device__ inline u32 warp_reduce(u32 value, Or) { return __reduce_or_sync(kAllLanes, value); }
+
+// In three parts, each short enough for the sum of 32 to fit a word.
+__device__ inline u64 warp_reduce(u64 value, Sum) {
+  const auto sum_from = [=](int bit) { return u64(warp_reduce(u32(value >> bit) & 0xFFFFFF, Sum())) << bit; };
+  return sum_from(0) + sum_from(24) + sum_from(48);
+}
+
+__device__ inline u64 warp_reduce(u64 value, Max) {
+  const u32 high = warp_reduce(u32(value >> 32), Max());
+  return u64(high) << 32 | warp_reduce(u32(value >> 32) == high ? u32(value) : 0, Max());
+}
+
+__device__ inline u64 warp_reduce(u64 value, Min) { return ~warp_reduce(~value, Max()); }
 #endif
 
 template <class T, class Combine>

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import medvox
+from gpu_operations import OPERATIONS, Context
 from layouts import LAYOUTS
 from standin_hooks import StandIn, is_standin
 
@@ -96,6 +97,50 @@ def test_a_batch_of_overlapping_channels(cuda, options):
     check(cuda, pred, ref, [SPACING, (1, 2, 3)], channels=True, batch=True, **options)
 
 
+@pytest.mark.parametrize("convention", CONVENTIONS)
+def test_items_keep_their_own_labels_spacings_and_tolerances(cuda, convention):
+    pred, ref = (
+        np.array([organs(seed + item, (12, 20, 30), 3).astype(np.int32) * (item % 3) for item in range(4)])
+        for seed in (1, 20)
+    )
+    spacings = [SPACING, (1, 1, 1), (5, 0.7, 0.7), (0.4, 3, 1)]
+    options = {"convention": convention, "batch": True}
+    check(cuda, pred, ref, spacings, tolerance={1: 0.5, 4: 3.0, -7: 1.0}, **options)
+    check(cuda, pred, ref, spacings, labels=[6, 2, 1], tolerance=[4.0, 1.0, 2.0], **options)
+    check(cuda, pred, ref, spacings, function=medvox.surface_points, **options)
+
+
+def ball(shape, centre, radius):
+    squares = sum((index - at) ** 2 for index, at in zip(np.indices(shape, sparse=True), centre, strict=True))
+    return (squares < radius**2).astype(np.uint8)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "taxicab", "chessboard"])
+@pytest.mark.parametrize("spacing", [(0.7, 0.7, 0.7), (2.1, 0.7, 0.7), (1, 1, 1), (1e-25, 1, 1e25)])
+def test_many_targets_at_nearly_one_distance(cuda, metric, spacing):
+    """They tie on paper, and differ in the last bits, which float32 cannot tell apart."""
+    shape = (44, 44, 44)
+    shell, octahedron = ball(shape, (22, 22, 22), 21), abs(np.indices(shape) - 22).sum(0) < 21
+    for ref in (shell, octahedron.astype(np.uint8)):
+        check(cuda, ball(shape, (22, 22, 22), 3), ref, spacing, function=medvox.surface_points, metric=metric)
+
+
+@pytest.mark.parametrize("convention", ["medpy", "deepmind"])
+def test_thousands_of_distinct_distances(cuda, convention):
+    pred, ref = ball((30, 30, 150), (15, 15, 15), 14), ball((30, 30, 150), (9, 20, 140), 5)
+    assert len(np.unique(medvox.surface_points(pred, ref, SPACING, convention=convention)["distance"])) > 1000
+    check(cuda, pred, ref, convention=convention)
+
+
+@pytest.mark.parametrize("width", [1, 7, 8, 9, 31, 32, 33, 41])
+@pytest.mark.parametrize("dtypes", [("uint8", "int64"), ("int16", "float32"), ("float64", "bool")], ids="-".join)
+def test_each_width_with_maps_of_two_types(cuda, width, dtypes):
+    rng = np.random.default_rng(width)
+    pred, ref = (rng.integers(0, 3, (9, 10, width)).astype(dtype) for dtype in dtypes)
+    check(cuda, pred, ref, ignore=2)
+    check(cuda, ref[::-1, :, ::-1], pred[::-1], labels=[0, 1], convention="deepmind")
+
+
 def test_extreme_ids_and_spacing(cuda):
     ids = np.array([0, -1, 2**63 - 1, -(2**63), 70000, 2**32, 1])
     for spacing in (1e-30, 1e30, (1e-3, 1, 1e3)):
@@ -140,18 +185,42 @@ def cost(standin, cuda, pred, ref, **options):
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)
-def test_launches_and_waits_do_not_grow_with_the_labels(standin, cuda, convention):
+def test_launches_and_waits_do_not_grow_with_the_labels_or_the_batch(standin, cuda, convention):
     cells = np.arange(512, dtype=np.int16).reshape(8, 8, 8).repeat(2, 0).repeat(2, 1).repeat(2, 2)
-    for labels in (cells // 256, cells):
-        counted = cost(standin, cuda, labels, np.roll(labels, 1, 0), convention=convention)
-        assert (counted.launches, counted.synchronisations, counted.allocations) == (13, 6, 0)
+    for labels in (cells // 256, cells, np.stack([cells // 64] * 5)):
+        counted = cost(standin, cuda, labels, np.roll(labels, 1, -3), convention=convention, batch=labels.ndim == 4)
+        assert (counted.launches, counted.synchronisations, counted.allocations) == (11, 2, 0)
 
 
-def test_noise_costs_one_more_reading(standin, cuda):
-    pred, ref = np.random.default_rng(0).integers(0, 40, (2, 16, 16, 32), np.uint8)
-    counted = cost(standin, cuda, pred, ref)
-    assert (counted.launches, counted.synchronisations) == (14, 7)
-    check(cuda, pred, ref)
+@pytest.mark.parametrize("convention", ["monai", "deepmind"])
+def test_noise_is_read_again(standin, cuda, convention):
+    pred, ref = np.random.default_rng(0).integers(0, 250, (2, 16, 24, 32), np.uint8)
+    counted = cost(standin, cuda, pred, ref, convention=convention)
+    readings = counted.synchronisations - 1
+    assert readings in (2, 3)
+    assert counted.launches == 8 + 3 * readings
+    check(cuda, pred, ref, convention=convention)
+
+
+def test_scratch_does_not_grow_with_the_gap(cuda):
+    def scratch(gap):
+        pred, ref = np.zeros((2, 2000, 16, 16), np.uint8)
+        pred[:8, 4:12, 4:12] = ref[gap : gap + 8, 4:12, 4:12] = 1
+        medvox.release_memory()
+        assert check(cuda, pred, ref, 1)["hd"][0] == gap
+        return medvox.device_bytes()
+
+    assert scratch(1984) == scratch(16)
+
+
+def test_a_batch_beyond_the_cap_is_taken_in_parts(cuda, monkeypatch):
+    hosts = [np.stack([organs(seed + item, (16, 40, 48)) for item in range(7)]) for seed in (1, 20)]
+    spacings = [(1 + item, 1, 0.7) for item in range(7)]
+    monkeypatch.setitem(OPERATIONS, "batch", lambda maps, **kw: medvox.compare(*maps, spacings, batch=True, **kw))
+    maps, free = [cuda.put(host) for host in hosts], Context()
+    expected = free.run("batch", maps)
+    assert_same(expected, medvox.compare(*hosts, spacings, batch=True))
+    assert Context(free.bytes() * 3 // 4).run("batch", maps) == expected
 
 
 def test_only_numbers_for_each_label_cross_the_bus(standin, cuda):

@@ -2,6 +2,9 @@
 
 use std::marker::PhantomData;
 
+/// The threads of a warp.
+pub const WARP: usize = 32;
+
 /// A kernel whose one argument is a `P`. [`kernels!`](crate::kernels) declares them.
 pub struct Kernel<P> {
     /// The stem of its file in `cuda/`.

@@ -24,7 +24,7 @@ mod volume;
 
 pub use buffer::{Buffer, Download, Span};
 pub use driver::{Stream, device_count, ensure_device};
-pub use kernel::{Extent, Kernel};
+pub use kernel::{Extent, Kernel, WARP};
 pub use params::{Divisor, Metric, Volume};
 pub use pointer::Ptr;
 pub use scratch::Pool;

@@ -7,7 +7,7 @@ use super::brick::{self, Bits, Brick, EMPTY, Frame, Key};
 use super::neighbours::{Neighbours, Recent};
 use super::surface::Points;
 use super::tally::Worst;
-use crate::model::compare::{Point, Request};
+use crate::model::compare::{Point, Request, offsets};
 use crate::model::{Result, alloc};
 use crate::vectorised;
 
@@ -36,27 +36,12 @@ pub struct Ladder {
 
 impl Ladder {
     pub fn new(request: &Request, frame: Frame) -> Self {
-        let length =
-            |by: [usize; 3]| request.metric.distance(frame.to_caller(by.map(|n| n as f64)), request.spacing.steps());
-        let beyond = |axis: usize| length(std::array::from_fn(|other| if other == axis { REACH[axis] + 1 } else { 0 }));
-        let mut bound = (usize::from(frame.flat)..3).map(beyond).fold(f64::INFINITY, f64::min);
-        let mut all = Vec::with_capacity(320);
-        for z in 0..=if frame.flat { 0 } else { REACH[0] } {
-            for y in 0..=REACH[1] {
-                all.extend(
-                    (0..=REACH[2]).map(|x| (length([z, y, x]), [z, y, x])).take_while(|offset| offset.0 < bound),
-                );
-            }
-        }
-        // Lengths are never negative, so their bits are in the same order.
-        all.sort_unstable_by_key(|offset| offset.0.to_bits());
-        bound = all.get(MOST_OFFSETS).map_or(bound, |offset| offset.0);
-
+        let all = offsets::shortest(request, |by| frame.to_caller(by), REACH, MOST_OFFSETS);
         let mut ladder = Self { offsets: Vec::with_capacity(all.len()), lengths: vec![0.0] };
         let (mut seen_x, mut seen_xy) = ([false; 8], [[false; 8]; 8]);
-        for group in all[1..].chunk_by(|a, b| a.0 == b.0).take_while(|group| group[0].0 < bound) {
-            ladder.lengths.push(group[0].0);
-            ladder.offsets.extend(group.iter().enumerate().map(|(i, &(_, [z, y, x]))| Offset {
+        for group in all[1..].chunk_by(|a, b| a.length == b.length) {
+            ladder.lengths.push(group[0].length);
+            ladder.offsets.extend(group.iter().enumerate().map(|(i, &offsets::Offset { by: [z, y, x], .. })| Offset {
                 by: [z as u8, y as u8, x as u8],
                 first_with_x: !std::mem::replace(&mut seen_x[x], true),
                 first_with_xy: !std::mem::replace(&mut seen_xy[x][y], true),

@@ -1,125 +1,113 @@
-//! How the kernels hold masks. `cuda/compare.cuh` describes the data.
+//! From the maps to every row's masks and surfaces.
+//!
+//! How many bricks the masks need is known only once the maps are read. So the first reading has room for as many as
+//! anatomy needs, and maps that are denser with labels than that are read again.
 
-use std::array::from_fn;
+use super::params::{Bricks, COMPARE_THREADS, Census, Frame, KeySet, RowName};
+use super::{Batch, numbered, read};
+use crate::gpu::{Buffer, Session, Span, WARP, ensure_labels};
+use crate::model::Result;
 
-use bytemuck::NoUninit;
+crate::kernels!("compare_surfaces");
 
-use crate::ensure;
-use crate::gpu::{Buffer, Ptr, Session};
-use crate::model::compare::{Index, Request};
-use crate::model::{Result, alloc};
+/// A table gives up on a key after this many slots, which first happens when it is about two thirds full.
+const PATIENCE: u32 = 128;
 
-/// The slots of a hash table for at most `keys`. One always stays free.
-pub fn slots_for(keys: usize) -> usize {
-    keys.saturating_add(keys / 4 + 1)
+pub struct Masks<'s> {
+    pub bricks: Bricks,
+    pub census: Census,
+    memory: Memory<'s>,
 }
 
-/// Rows, halves of bricks and tree nodes are numbered in 32 bits.
-pub fn numbered(count: u64, what: &str) -> Result<usize> {
-    ensure!(count < u32::MAX.into(), Overflow, "pred and ref need {count} {what}, which is too many for the GPU");
-    Ok(count as usize)
+impl Masks<'_> {
+    pub fn row_names(&self) -> Span<'_, RowName> {
+        self.memory.row_names.slice(0..self.census.rows as usize)
+    }
 }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub struct DirectoryParams {
-    slot_keys: Ptr<u64>,
-    slot_numbers: Ptr<u32>,
-    slots: u64,
-    keys: Ptr<u64>,
-    count: Ptr<u64>,
+/// The arrays that [`Bricks`] points to.
+struct Memory<'s> {
+    slots: usize,
+    /// The tables of bricks, names and rows. There are no more of the last two than bricks.
+    keys: Buffer<'s, u64>,
+    used: Buffer<'s, u32>,
+    masks: Buffer<'s, u32>,
+    surfaces: Buffer<'s, u32>,
+    extents: Buffer<'s, u32>,
+    row_numbers: Buffer<'s, u32>,
+    row_names: Buffer<'s, RowName>,
+    census: Buffer<'s, Census>,
 }
 
-/// Numbers the distinct keys that a kernel adds.
-pub struct Directory<'s> {
-    /// The count, then the slots.
-    zeroed: Buffer<'s, u64>,
-    slot_numbers: Buffer<'s, u32>,
-    pub keys: Buffer<'s, u64>,
-}
-
-impl<'s> Directory<'s> {
-    pub fn new(session: &'s Session, most: usize) -> Result<Self> {
-        let (keys, slots) = (session.uninit(most)?, slots_for(most));
-        Ok(Self { zeroed: session.zeroed(1 + slots)?, slot_numbers: session.uninit(slots)?, keys })
+impl<'s> Memory<'s> {
+    fn new(session: &'s Session, slots: usize) -> Result<Self> {
+        numbered(2 * slots as u64, "bricks")?;
+        Ok(Self {
+            slots,
+            keys: session.zeroed(3 * slots)?,
+            used: session.uninit(slots)?,
+            masks: session.zeroed(WARP * slots)?,
+            surfaces: session.uninit(WARP * slots)?,
+            extents: session.uninit(2 * slots)?,
+            row_numbers: session.uninit(slots)?,
+            row_names: session.uninit(slots)?,
+            census: session.zeroed(1)?,
+        })
     }
 
-    pub fn params(&self) -> DirectoryParams {
-        DirectoryParams {
-            slot_keys: self.zeroed.slice(1..1).ptr(),
-            slot_numbers: self.slot_numbers.ptr(),
-            slots: self.slot_numbers.len() as u64,
-            keys: self.keys.ptr(),
-            count: self.zeroed.ptr(),
+    fn tables(&self) -> [KeySet; 3] {
+        [0, 1, 2].map(|number| KeySet {
+            keys: self.keys.slice(number * self.slots..(number + 1) * self.slots).ptr(),
+            slots: self.slots as u32,
+            patience: PATIENCE,
+        })
+    }
+}
+
+/// Waits for the stream, once for each reading.
+pub fn find<'s>(session: &'s Session, batch: &Batch) -> Result<Masks<'s>> {
+    let mut slots = usual_slots(batch);
+    loop {
+        let masks = find_within(session, batch, slots)?;
+        if masks.census.is_full == 0 {
+            return Ok(masks);
         }
-    }
-
-    /// Waits for the stream.
-    pub fn count(&self, session: &Session) -> Result<u64> {
-        Ok(session.download(self.zeroed.slice(0..1))?[0])
+        // Where the maps agree at all, two pieces make a brick.
+        let pieces = masks.census.pieces as usize;
+        slots = (2 * slots).max(pieces + pieces / 8);
     }
 }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub struct Frame {
-    c_strides: [u64; 3],
-    pub axes: [u32; 3],
-    flat: u32,
-    row_shift: u32,
-    z_shift: u32,
-    y_shift: u32,
-    pub levels: u32,
+/// Enough for a brick at every place, and in a small image for two. One-hot channels may have the background as well.
+fn usual_slots(batch: &Batch) -> usize {
+    const SMALL_IMAGE: usize = 1 << 16;
+    const SPARE: usize = 4096;
+    // A place of a 2D image has an eighth of the voxels, and scratch should stay in proportion to those.
+    let whole_places = batch.maps[0].index(1, 0).len() / 512;
+    let slots = (whole_places + whole_places / 2).max(read::places(batch).saturating_mul(3).min(SMALL_IMAGE));
+    slots * if batch.request().channels { 2 } else { 1 } + SPARE
 }
 
-/// The positions that bricks can have along each axis. Surface elements reach one voxel past the image.
-pub fn brick_grid(request: &Request) -> [usize; 3] {
-    from_fn(|axis| request.maps[0].shape()[axis + 1] / 8 + 1)
-}
-
-impl Frame {
-    pub fn new(request: &Request) -> Result<Self> {
-        let map = request.maps[0].index(0, 0);
-        let (order, grid): ([usize; 3], _) = (map.memory_order(), brick_grid(request));
-        let corners: [usize; 3] = from_fn(|axis| map.shape()[axis] + 1);
-        alloc::product(map.name(), &corners)?;
-        let c_strides = [corners[1] * corners[2], corners[2], 1];
-        let [z, y, x] = order.map(|axis| (grid[axis] + 2).next_power_of_two().ilog2());
-        let frame = Self {
-            c_strides: order.map(|axis| c_strides[axis] as u64),
-            axes: order.map(|axis| axis as u32),
-            flat: (request.spacing.axes() == 2).into(),
-            row_shift: z + y + x,
-            z_shift: y + x,
-            y_shift: x,
-            levels: grid.into_iter().fold(2, usize::max).next_power_of_two().ilog2(),
-        };
-        // A word's place takes the four bits that 16 rows would.
-        frame.ensure_room(16).map(|()| frame)
-    }
-
-    pub fn ensure_room(&self, rows: usize) -> Result<()> {
-        let bits = self.row_shift + rows.next_power_of_two().ilog2();
-        ensure!(bits <= u64::BITS, Overflow, "pred is too large for the GPU: its bricks need keys of {bits} bits");
-        Ok(())
-    }
-
-    /// The inverse of `c_index` in the kernels.
-    pub fn index(&self, c_index: u64) -> Index {
-        let mut strides = [0; 3];
-        self.axes.iter().zip(self.c_strides).for_each(|(&axis, stride)| strides[axis as usize] = stride);
-        [c_index / strides[0], c_index % strides[0] / strides[1], c_index % strides[1]].map(|at| at as u32)
-    }
-}
-
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub struct Bricks {
-    pub frame: Frame,
-    pub directory: DirectoryParams,
-    pub halves: u64,
-    pub model: i64,
-    pub masks: Ptr<u64>,
-    pub surfaces: Ptr<u64>,
-    pub extents: Ptr<u32>,
+fn find_within<'s>(session: &'s Session, batch: &Batch, slots: usize) -> Result<Masks<'s>> {
+    let frame = Frame::new(batch.request(), slots)?;
+    let memory = Memory::new(session, slots)?;
+    let [keys, names, rows] = memory.tables();
+    let bricks = Bricks {
+        frame,
+        keys,
+        used: memory.used.ptr(),
+        masks: memory.masks.ptr(),
+        surfaces: memory.surfaces.ptr(),
+        extents: memory.extents.ptr(),
+        row_numbers: memory.row_numbers.ptr(),
+        row_names: memory.row_names.ptr(),
+        census: memory.census.ptr(),
+        surface: batch.request().convention.surface,
+        unused: 0,
+    };
+    read::enqueue(session, batch, bricks, names, rows)?;
+    session.launch_for(FIND_SURFACES, slots * WARP, &bricks)?;
+    let census = session.download(&memory.census)?[0];
+    batch.maps.iter().zip(census.bad).try_for_each(|(map, bad)| ensure_labels(map, bad))?;
+    Ok(Masks { bricks, census, memory })
 }

@@ -1,98 +1,120 @@
-//! The distance of each listed point.
+//! From the surfaces to each direction's distinct distances. Nothing here waits for the stream.
 
-use bytemuck::{NoUninit, Pod, Zeroable};
-
-use super::bricks::{Bricks, brick_grid, numbered};
-use super::points::{PackedPoint, Plan, Points};
-use crate::gpu::{Buffer, Ptr, Session};
+use super::bricks::Masks;
+use super::frame::brick_grid;
+use super::params::{
+    COMPARE_THREADS, FarParams, FarPoint, Findings, Kept, KeySet, Lengths, NearCounts, NearParams, Packet, Search,
+    Surface, TallyParams, Value, Values,
+};
+use super::scales::{self, Scales};
+use super::{Batch, numbered};
+use crate::gpu::{Buffer, Metric, Session, WARP};
 use crate::model::Result;
 use crate::model::compare::Request;
 
-const MODULE: &str = "compare_search";
-const SEARCH_THREADS: usize = 128;
-/// Points differ widely in cost. Many short blocks let the GPU even that out.
-const POINTS_PER_THREAD: usize = 2;
-const MOST_BLOCKS: usize = 1 << 20;
-
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Ruler {
-    steps: [f64; 3],
-    metric: i32,
-    last: i32,
-}
-
-/// As `Found` in `cuda/compare_search.cuh`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Found {
-    pub max: f64,
-    pub worst: u64,
-    pub partner: u64,
-    pub weight: u64,
-    pub values: u64,
-    pub within: u64,
-    pub sum: [u64; 2],
-}
-
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub struct Search {
-    pub bricks: Bricks,
-    ruler: Ruler,
-    plans: Ptr<Plan>,
-    points: Ptr<PackedPoint>,
-    point_count: u64,
-    distances: Ptr<f64>,
-    found: Ptr<Found>,
-}
-
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct TreeParams {
-    search: Search,
-    children: Ptr<u32>,
-    added: Ptr<u64>,
-    roots: u64,
-}
+crate::kernels!("compare_near");
+crate::kernels!("compare_far");
+crate::kernels!("compare_tally");
 
 pub struct Searched<'s> {
     pub search: Search,
-    /// For each direction. Only `max` is set.
-    pub found: Buffer<'s, Found>,
-    _distances: Buffer<'s, f64>,
+    pub values: Values,
+    /// Every point, if the request keeps them.
+    pub kept: Buffer<'s, Kept>,
+    _memory: Memory<'s>,
 }
 
-pub fn run<'s>(session: &'s Session, request: &Request, bricks: Bricks, points: &Points) -> Result<Searched<'s>> {
-    let (directions, count, axes) = (points.plans.len(), points.list.len(), bricks.frame.axes);
-    let (distances, found) = (session.uninit(count)?, session.zeroed(directions)?);
-    let search = Search {
-        bricks,
-        ruler: Ruler {
-            steps: axes.map(|axis| request.spacing.steps()[axis as usize]),
-            metric: request.metric as i32,
-            last: axes.iter().take_while(|&&axis| axis != 2).count() as i32,
-        },
-        plans: points.device_plans.ptr(),
-        points: points.list.ptr(),
-        point_count: count as u64,
-        distances: distances.ptr(),
-        found: found.ptr(),
-    };
+/// The arrays that [`Search`] and [`Values`] point to.
+struct Memory<'s> {
+    scales: Scales<'s>,
+    near_counts: Buffer<'s, NearCounts>,
+    findings: Buffer<'s, Findings>,
+    lengths: Buffer<'s, Lengths>,
+    points: Buffer<'s, FarPoint>,
+    distances: Buffer<'s, f64>,
+    packets: Buffer<'s, Packet>,
+    value_table: Buffer<'s, Value>,
+    used_values: Buffer<'s, u32>,
+}
 
-    // A level has no more nodes than leaves, nor than cells. Each leaf may also waste one node in a race.
-    let grid = brick_grid(request);
-    let cells = |level: u32| grid.iter().map(|length| length.div_ceil(1 << level) as u64).product::<u64>();
-    let most_nodes = |leaves: u64| leaves + (1..bricks.frame.levels).map(|level| cells(level).min(leaves)).sum::<u64>();
-    let targets = (0..directions).filter(|direction| points.plans[direction ^ 1].points > 0);
-    let nodes = directions as u64 + targets.map(|target| most_nodes(points.counts[target].bricks)).sum::<u64>();
-    // The count of added nodes follows the last node.
-    let end = 8 * numbered(nodes, "tree nodes")?;
-    let children = session.zeroed::<u32>(end + 2)?;
-    let added = children.slice(end..end + 2).ptr().cast();
-    let trees = TreeParams { search, children: children.ptr(), added, roots: directions as u64 };
-    session.launch_named_for(MODULE, "grow_trees", bricks.halves as usize, &trees)?;
-    let blocks = count.div_ceil(SEARCH_THREADS * POINTS_PER_THREAD).min(MOST_BLOCKS);
-    session.launch_named(MODULE, "find_distances", blocks, SEARCH_THREADS, &trees)?;
-    Ok(Searched { search, found, _distances: distances })
+impl<'s> Memory<'s> {
+    /// Has room for every point that the near search may leave, though it seldom leaves many.
+    fn new(session: &'s Session, batch: &Batch, masks: &Masks) -> Result<Self> {
+        let census = &masks.census;
+        let points = if batch.request().keep_points { census.points } else { census.apart };
+        // As `value_slots` in `cuda/compare_search.cuh`.
+        let value_slots = numbered(points + points / 4, "distances")? as usize;
+        let (points, directions) = (points as usize, 2 * census.rows as usize);
+        // Each side of a brick may end in a packet that is not full.
+        let packets = points.min(points / WARP + 2 * census.bricks as usize);
+        // The fewer the directions, the more warps meet in each.
+        let copies = (1024 / directions).clamp(1, 32);
+        Ok(Self {
+            scales: scales::upload(session, batch, &masks.bricks.frame)?,
+            near_counts: session.zeroed(copies * directions)?,
+            findings: session.zeroed(directions)?,
+            lengths: session.zeroed(1)?,
+            points: session.uninit(points)?,
+            distances: session.uninit(points)?,
+            packets: session.uninit(packets)?,
+            value_table: session.uninit(value_slots)?,
+            used_values: session.uninit(value_slots)?,
+        })
+    }
+}
+
+/// There must be at least one row.
+pub fn run<'s>(session: &'s Session, batch: &Batch, masks: &Masks) -> Result<Searched<'s>> {
+    let request = batch.request();
+    let memory = Memory::new(session, batch, masks)?;
+    let search = Search {
+        bricks: masks.bricks,
+        brick_count: masks.census.bricks,
+        directions: memory.findings.len() as u32,
+        metric: request.metric,
+        scale_count: memory.scales.scales.len() as u32,
+        scales: memory.scales.scales.ptr(),
+        weights: memory.scales.weights.ptr(),
+        near_counts: memory.near_counts.ptr(),
+        copies: (memory.near_counts.len() / memory.findings.len()) as u64,
+        findings: memory.findings.ptr(),
+        points: memory.points.ptr(),
+        distances: memory.distances.ptr(),
+        packets: memory.packets.ptr(),
+        lengths: memory.lengths.ptr(),
+    };
+    let near = match request.convention.surface {
+        Surface::Elements => SEARCH_NEAR_ELEMENTS,
+        Surface::Edges | Surface::Solid => SEARCH_NEAR_VOXELS,
+    };
+    let params = NearParams { search, moves: memory.scales.moves.ptr(), lists_all: request.keep_points.into() };
+    session.launch_for(near, search.brick_count as usize * WARP, &params)?;
+
+    let values = Values { table: memory.value_table.ptr(), used: memory.used_values.ptr() };
+    let kept = session.uninit(if request.keep_points { memory.points.len() } else { 0 })?;
+    if !memory.packets.is_empty() {
+        search_far(session, request, search, memory.packets.len())?;
+        let params = TallyParams { search, values, kept: kept.ptr() };
+        session.launch_for(PREPARE_VALUES, memory.value_table.len(), &params)?;
+        session.launch_for(TALLY_FAR, memory.packets.len() * WARP, &params)?;
+    }
+    Ok(Searched { search, values, kept, _memory: memory })
+}
+
+fn search_far(session: &Session, request: &Request, search: Search, most_packets: usize) -> Result<()> {
+    // A level of the trees has no more nodes than there are bricks, nor than it has cells.
+    let (grid, bricks, rows) = (brick_grid(request), u64::from(search.brick_count), u64::from(search.directions / 2));
+    let cells = |level: u32| grid.iter().map(|length| length.div_ceil(1 << (2 * level)) as u64).product::<u64>();
+    let nodes: u64 = (1..=search.bricks.frame.levels).map(|level| bricks.min(cells(level).saturating_mul(rows))).sum();
+    let slots = numbered(nodes + nodes / 2 + 1, "tree nodes")?;
+    let (keys, children) = (session.zeroed(slots as usize)?, session.zeroed(2 * slots as usize)?);
+    let nodes = KeySet { keys: keys.ptr(), slots, patience: slots };
+    let params = FarParams { search, nodes, children: children.ptr() };
+    session.launch_for(GROW_TREES, 2 * search.brick_count as usize, &params)?;
+    let kernel = match request.metric {
+        Metric::Euclidean => SEARCH_FAR_EUCLIDEAN,
+        Metric::Taxicab => SEARCH_FAR_TAXICAB,
+        Metric::Chessboard => SEARCH_FAR_CHESSBOARD,
+    };
+    session.launch_for(kernel, most_packets * WARP, &params)
 }

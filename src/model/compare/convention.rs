@@ -3,7 +3,8 @@
 use crate::model::percentile::Position;
 
 /// Which points stand for a mask. Beyond the image is outside every mask. In 2D the first axis has no neighbours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
+#[repr(i32)]
 pub enum Surface {
     /// The voxels with a face neighbour outside the mask, measured to the other mask's.
     Edges,
@@ -21,7 +22,8 @@ pub enum Pooling {
     Pooled,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
+#[repr(i32)]
 pub enum PercentileRule {
     Linear,
     /// The first distance whose share of the weight reaches the percentile.
@@ -29,6 +31,7 @@ pub enum PercentileRule {
 }
 
 impl PercentileRule {
+    /// `rank_for` in `cuda/compare_summary.cu` must give the same ranks.
     pub fn position(self, q: f64, total: u64) -> Position {
         match self {
             Self::Linear => Position::new(q, total),

@@ -5,6 +5,7 @@
 
 pub mod convention;
 pub mod elements;
+pub mod offsets;
 
 pub use convention::{Convention, PercentileRule, Pooling, Surface};
 
@@ -59,6 +60,9 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
+    /// The limit of a row that has no tolerance: no distance is within it.
+    pub const NO_LIMIT: f64 = -1.0;
+
     /// The ranks whose distances the percentiles need, among sorted points that take up `weight` ranks each. Two for
     /// each percentile, in no order and perhaps equal. `total` is the points' weight, at least 1.
     pub fn ranks(&self, total: u64) -> impl Iterator<Item = u64> {
@@ -68,9 +72,9 @@ impl Request<'_> {
         })
     }
 
-    /// The largest distance that counts as within the row's tolerance; -1 if it has none.
+    /// The largest distance that counts as within the row's tolerance.
     pub fn limit(&self, id: i64) -> f64 {
-        self.tolerances.of(id).map_or(-1.0, |tolerance| self.convention.limit(tolerance))
+        self.tolerances.of(id).map_or(Self::NO_LIMIT, |tolerance| self.convention.limit(tolerance))
     }
 }
 
@@ -114,4 +118,11 @@ pub struct Measured {
     pub directed: Option<[Directed; 2]>,
     /// With [`Pooling::Pooled`], the distances at [`Request::ranks`] among the points of both directions.
     pub pooled: Vec<f64>,
+}
+
+impl Measured {
+    /// A row that neither map has.
+    pub fn absent(id: i64) -> Self {
+        Self { id, ..Self::default() }
+    }
 }

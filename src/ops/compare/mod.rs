@@ -103,6 +103,25 @@ impl<'a> Comparison<'a> {
     }
 
     fn measure(&self, call: &Call, keep_points: bool) -> Result<Vec<Item>> {
+        let shape = &self.maps[0].shape()[2..];
+        let weights = alloc::collect(self.spacings.iter().map(|spacing| match self.options.convention.surface {
+            Surface::Elements => Weights::new(spacing, &shape[3 - self.axes..]),
+            _ => Weights::NONE,
+        }))?;
+        let extent = std::array::from_fn(|axis| if axis + self.axes < 3 { 0.0 } else { shape[axis] as f64 });
+        let rows = self.rows_of_each_item(call, &weights, keep_points)?;
+        alloc::collect(rows.into_iter().enumerate().map(|(item, rows)| {
+            let (spacing, weights) = (self.spacings[item % self.spacings.len()], &weights[item % weights.len()]);
+            let miss = match self.options.miss {
+                Miss::Diagonal => self.options.metric.distance(extent, spacing.steps()),
+                Miss::Constant(value) => value,
+            };
+            Item { spacing, unit: weights.unit, miss, rows }
+        }))
+    }
+
+    /// `weights` has an entry for each spacing.
+    fn rows_of_each_item(&self, call: &Call, weights: &[Weights], keep_points: bool) -> Result<Vec<Vec<Measured>>> {
         let Options { convention, metric, ignore, percentiles, channels, .. } = *self.options;
         let backend = call.backend(&[&self.maps[0], &self.maps[1]])?;
         let staged = match &backend {
@@ -110,46 +129,35 @@ impl<'a> Comparison<'a> {
             Backend::Cpu(_) => None,
         };
         let maps = staged.as_ref().map_or(self.maps, |staged| staged.each_ref().map(gpu::Input::view));
-        let (count, shape) = (self.maps[0].shape()[0], &self.maps[0].shape()[2..]);
-        alloc::try_collect((0..count).map(|item| {
-            let spacing = self.spacings[item % self.spacings.len()];
-            let weights = match convention.surface {
-                Surface::Elements => Weights::new(&spacing, &shape[3 - self.axes..]),
-                _ => Weights::NONE,
-            };
-            let request = Request {
-                maps: maps.map(|map| map.index(0, item)),
-                channels,
-                rows: self.rows.as_deref(),
-                ignore,
-                spacing,
-                metric,
-                convention,
-                weights: &weights,
-                percentiles,
-                tolerances: &self.tolerances,
-                keep_points,
-            };
-            let rows = match &backend {
-                _ if self.maps[0].is_empty() => {
-                    alloc::collect(self.rows.iter().flatten().map(|row| Measured { id: row.id, ..Measured::default() }))
-                }
-                Backend::Cpu(workers) => {
-                    let share = |item: usize| item as f64 / count as f64;
-                    cpu::compare::measure(workers.stage(share(item), share(item + 1)), &request)
-                }
-                Backend::Gpu(session) => {
-                    call.progress.report(item as f64 / count as f64)?;
-                    gpu::compare::measure(session, &request)
-                }
-            }?;
-            let extent = std::array::from_fn(|axis| if axis + self.axes < 3 { 0.0 } else { shape[axis] as f64 });
-            let miss = match self.options.miss {
-                Miss::Diagonal => metric.distance(extent, spacing.steps()),
-                Miss::Constant(value) => value,
-            };
-            Ok(Item { spacing, unit: weights.unit, miss, rows })
-        }))
+        let request = |item: usize| Request {
+            maps: maps.map(|map| map.index(0, item)),
+            channels,
+            rows: self.rows.as_deref(),
+            ignore,
+            spacing: self.spacings[item % self.spacings.len()],
+            metric,
+            convention,
+            weights: &weights[item % weights.len()],
+            percentiles,
+            tolerances: &self.tolerances,
+            keep_points,
+        };
+        let count = self.maps[0].shape()[0];
+        match &backend {
+            _ if self.maps[0].is_empty() => {
+                let absent = || alloc::collect(self.rows.iter().flatten().map(|row| Measured::absent(row.id)));
+                alloc::try_collect((0..count).map(|_| absent()))
+            }
+            Backend::Cpu(workers) => alloc::try_collect((0..count).map(|item| {
+                let share = |item: usize| item as f64 / count as f64;
+                cpu::compare::measure(workers.stage(share(item), share(item + 1)), &request(item))
+            })),
+            Backend::Gpu(session) => {
+                call.progress.report(0.0)?;
+                let requests = alloc::collect((0..self.spacings.len()).map(request))?;
+                gpu::compare::measure(session, &gpu::compare::Batch { maps, requests: &requests })
+            }
+        }
     }
 }
 
