@@ -108,3 +108,12 @@ def test_each_point_has_its_distance(backend, seed):
         points, distances, _ = oracle.directed(a, b, spacing, surface, "taxicab")
         np.testing.assert_array_equal(indices[rows], points)
         np.testing.assert_allclose(table["distance"][rows], distances, rtol=1e-12)
+
+
+@pytest.mark.parametrize("spacing", [(0.8, 0.7, 0.7), (0.3, 0.1, 0.2), (1.5, 0.75, 0.75)])
+def test_taxicab_ties_go_to_the_sum_that_rounds_lowest(backend, spacing):
+    grid = np.indices((34, 34, 34))
+    pred, ref = (((grid - centre) ** 2).sum(0) < 100 for centre in (10, 23))
+    table = medvox.surface_points(backend.put(pred), backend.put(ref), spacing, metric="taxicab")
+    distances = oracle.directed(pred, ref, spacing, "edges", "taxicab")[1]
+    np.testing.assert_array_equal(table["distance"][table["side"] == "pred"], distances)

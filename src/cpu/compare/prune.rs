@@ -7,6 +7,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use crate::cpu::simd::{Isa, Lanes};
+use crate::model::compare::LONGEST_AXIS;
 use crate::model::metric::Metric;
 use crate::model::{Result, alloc};
 
@@ -98,14 +99,24 @@ pub struct Pruner {
     steps: [f64; 3],
     /// The squares of the steps, scaled to at most 1.
     pub squares: [f32; 3],
+    /// By how much a taxicab distance must exceed another on paper, for it to be no shorter once both are rounded.
+    taxicab_margin: f64,
     /// Each point's squared distance from the last centre.
     from_centre: Vec<f32>,
+}
+
+/// 0 if no taxicab distance is rounded at all, as with whole numbers or the `f32` spacings of most files.
+fn taxicab_margin(steps: [f64; 3]) -> f64 {
+    let farthest = steps.iter().sum::<f64>() * LONGEST_AXIS as f64;
+    let last_place = farthest.next_up() - farthest;
+    if steps.iter().all(|step| step % last_place == 0.0) { 0.0 } else { 16.0 * last_place }
 }
 
 impl Pruner {
     pub fn new(metric: Metric, steps: [f64; 3]) -> Self {
         let longest = steps.into_iter().fold(0.0, f64::max);
-        Self { metric, steps, squares: steps.map(|step| (step / longest).powi(2) as f32), from_centre: Vec::new() }
+        let squares = steps.map(|step| (step / longest).powi(2) as f32);
+        Self { metric, steps, squares, taxicab_margin: taxicab_margin(steps), from_centre: Vec::new() }
     }
 
     /// The position in `range` of the point nearest to `centre` in a straight line. `range` is not empty.
@@ -176,7 +187,7 @@ impl Pruner {
     }
 
     /// For the two grid metrics: whether `champion` is at least as near as `point` all over `bounds`. Ties are dropped
-    /// too, since whole faces of a surface tie.
+    /// too, since whole faces of a surface tie, unless rounding might break them either way.
     fn beaten(&self, point: At, champion: At, bounds: &Bounds) -> bool {
         // Along one axis the point's lead is monotonic in the query, so it is greatest at an end.
         let behind = |axis: usize| {
@@ -185,7 +196,7 @@ impl Pruner {
         };
         if self.metric == Metric::Taxicab {
             let terms = [behind(0), behind(1), behind(2)];
-            return terms.iter().sum::<f64>() >= -4.0 * f64::EPSILON * terms.iter().map(|term| term.abs()).sum::<f64>();
+            return terms.iter().sum::<f64>() >= self.taxicab_margin || terms.iter().all(|&term| term >= 0.0);
         }
         let nearest = self.metric.distance(bounds.gaps(point, point)[0], self.steps);
         let farthest = bounds.gaps(champion, champion)[1];
