@@ -194,7 +194,7 @@ def test_launches_and_waits_do_not_grow_with_the_labels_or_the_batch(standin, cu
 
 @pytest.mark.parametrize("convention", ["monai", "deepmind"])
 def test_noise_is_read_again(standin, cuda, convention):
-    pred, ref = np.random.default_rng(0).integers(0, 250, (2, 16, 24, 32), np.uint8)
+    pred, ref = np.random.default_rng(0).integers(0, 250, (2, 16, 16, 32), np.uint8)
     counted = cost(standin, cuda, pred, ref, convention=convention)
     readings = counted.synchronisations - 1
     assert readings in (2, 3)
