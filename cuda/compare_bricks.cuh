@@ -84,6 +84,24 @@ struct Brick {
 // Where this lane's word of a brick is, in Bricks::masks or Bricks::surfaces.
 __device__ inline u64 word_offset(u32 slot) { return u64(slot) * kWarpSize + lane_index(); }
 
+// Those two end in one more brick, which is empty.
+__device__ inline u32 empty_slot(const Bricks& bricks) { return bricks.keys.slots; }
+
+// One side of one slice of a brick, as any lane can read it.
+struct Slice {
+  u32 low, high;  // a byte for each line
+
+  __device__ Slice(const u32* words, u32 slot, int z, int side) {
+    const uint4 four = __ldg(reinterpret_cast<const uint4*>(words + u64(slot) * kWarpSize) + z);
+    const u32 of_side = 0x6240 + 0x1111 * side;
+    const u32 lines_0145 = __byte_perm(four.x, four.y, of_side), lines_2367 = __byte_perm(four.z, four.w, of_side);
+    low = __byte_perm(lines_0145, lines_2367, 0x5410);
+    high = __byte_perm(lines_0145, lines_2367, 0x7632);
+  }
+
+  __device__ u32 line(int y) const { return __byte_perm(low, high, y) & 0xFF; }
+};
+
 // The points that are measured. One that the other side has too is at distance 0.
 __device__ inline u32 points_among(const Bricks& bricks, u32 mask, u32 surface) {
   return bricks.surface == Surface::Solid ? mask : surface;

@@ -132,13 +132,12 @@ struct Walk {
     for (u32 slices = extent >> 16; slices; slices &= slices - 1) {
       const int z = lowest_bit(slices), gap_z = abs(z - from.z);
       if (!__any_sync(kAllLanes, nearest.may_improve({gap_z, least.y, least.x}))) continue;
-      const uint4 words = __ldg(reinterpret_cast<const uint4*>(bricks.surfaces) + 8ull * slot + z);
-      const u32 slice[4] = {words.x, words.y, words.z, words.w};
-#pragma unroll
-      for (int y = 0; y < 8; ++y) {
-        const u32 line = slice[y % 4] >> (y / 4 * 16 + 8 * target_side) & 0xFF;
-        if (line)
-          nearest.offer({gap_z, abs(y - from.y), gap_to_line(line & before_point, line & ~before_point, from.x)});
+      const Slice slice(bricks.surfaces, slot, z, target_side);
+      for (u32 ys = extent >> 8 & 0xFF; ys; ys &= ys - 1) {
+        const int y = lowest_bit(ys);
+        const u32 line = slice.line(y);
+        if (!line) continue;
+        nearest.offer({gap_z, abs(y - from.y), gap_to_line(line & before_point, line & ~before_point, from.x)});
       }
     }
   }
@@ -175,6 +174,6 @@ __device__ inline void search_far(const FarParams& p) {
   }
 }
 
-MEDVOX_KERNEL(search_far_euclidean, COMPARE_THREADS, FarParams p) { search_far<Metric::Euclidean>(p); }
-MEDVOX_KERNEL(search_far_taxicab, COMPARE_THREADS, FarParams p) { search_far<Metric::Taxicab>(p); }
-MEDVOX_KERNEL(search_far_chessboard, COMPARE_THREADS, FarParams p) { search_far<Metric::Chessboard>(p); }
+MEDVOX_HEAVY_KERNEL(search_far_euclidean, COMPARE_THREADS, FarParams p) { search_far<Metric::Euclidean>(p); }
+MEDVOX_HEAVY_KERNEL(search_far_taxicab, COMPARE_THREADS, FarParams p) { search_far<Metric::Taxicab>(p); }
+MEDVOX_HEAVY_KERNEL(search_far_chessboard, COMPARE_THREADS, FarParams p) { search_far<Metric::Chessboard>(p); }

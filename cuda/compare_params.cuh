@@ -1,4 +1,4 @@
-// Generated from src/gpu/compare/params.rs (checksum 277ed204) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/compare/params.rs (checksum edba8a53) by `make cuda-params`. Do not edit.
 #pragma once
 
 #include "params.cuh"
@@ -96,7 +96,7 @@ struct Bricks {
   KeySet keys;
   // The slots that are in use.
   Ptr<u32> used;
-  // By slot: 32 words of voxels, and 32 of edge voxels or surface elements.
+  // By slot: 32 words of voxels, and 32 of edge voxels or surface elements. An empty brick follows the last.
   Ptr<u32> masks;
   Ptr<u32> surfaces;
   // By slot and side: the x, y and z that occur in the surface, as a byte of flags each.

@@ -10,10 +10,10 @@ __device__ inline void mark_ignored(const IgnoreParams& p) {
   });
 }
 
-MEDVOX_KERNEL(mark_ignored_8, COMPARE_THREADS, IgnoreParams p) { mark_ignored<u8>(p); }
-MEDVOX_KERNEL(mark_ignored_16, COMPARE_THREADS, IgnoreParams p) { mark_ignored<u16>(p); }
-MEDVOX_KERNEL(mark_ignored_32, COMPARE_THREADS, IgnoreParams p) { mark_ignored<u32>(p); }
-MEDVOX_KERNEL(mark_ignored_64, COMPARE_THREADS, IgnoreParams p) { mark_ignored<u64>(p); }
+MEDVOX_HEAVY_KERNEL(mark_ignored_8, COMPARE_THREADS, IgnoreParams p) { mark_ignored<u8>(p); }
+MEDVOX_HEAVY_KERNEL(mark_ignored_16, COMPARE_THREADS, IgnoreParams p) { mark_ignored<u16>(p); }
+MEDVOX_HEAVY_KERNEL(mark_ignored_32, COMPARE_THREADS, IgnoreParams p) { mark_ignored<u32>(p); }
+MEDVOX_HEAVY_KERNEL(mark_ignored_64, COMPARE_THREADS, IgnoreParams p) { mark_ignored<u64>(p); }
 
 // Where some voxels belong.
 struct Address {
@@ -112,7 +112,7 @@ __device__ inline void read_map(const ReadParams& p) {
   if (threadIdx.x == 0 && total) atomicAdd(&p.bricks.census->pieces, total);
 }
 
-MEDVOX_KERNEL(read_map_8, COMPARE_THREADS, ReadParams p) { read_map<u8>(p); }
-MEDVOX_KERNEL(read_map_16, COMPARE_THREADS, ReadParams p) { read_map<u16>(p); }
-MEDVOX_KERNEL(read_map_32, COMPARE_THREADS, ReadParams p) { read_map<u32>(p); }
-MEDVOX_KERNEL(read_map_64, COMPARE_THREADS, ReadParams p) { read_map<u64>(p); }
+MEDVOX_HEAVY_KERNEL(read_map_8, COMPARE_THREADS, ReadParams p) { read_map<u8>(p); }
+MEDVOX_HEAVY_KERNEL(read_map_16, COMPARE_THREADS, ReadParams p) { read_map<u16>(p); }
+MEDVOX_HEAVY_KERNEL(read_map_32, COMPARE_THREADS, ReadParams p) { read_map<u32>(p); }
+MEDVOX_HEAVY_KERNEL(read_map_64, COMPARE_THREADS, ReadParams p) { read_map<u64>(p); }

@@ -29,7 +29,8 @@ MEDVOX_KERNEL(find_surfaces, COMPARE_THREADS, Bricks bricks) {
   Neighbours& neighbours = all_neighbours[warp_index()];
   Window& masks = windows[warp_index()];
   Census& census = *bricks.census;
-  if (census.is_full) return;
+  if (census.is_full || blockIdx.x * kWarps >= census.bricks) return;
+  if (grid_warp() == 0) bricks.surfaces[word_offset(empty_slot(bricks))] = 0;
 
   u64 point_count = 0, apart_count = 0;
   for (u32 number = grid_warp(), count = census.bricks; number < count; number += grid_warps()) {

@@ -67,7 +67,7 @@ struct alignas(8) Tile {
       Part parts[8];
       u32 seen = 0;
 #pragma unroll
-      for (int z = 0; z < 8; ++z) parts[z] = z < depth ? load_part(first + z * map.stride[0]) : Part{};
+      for (int z = 0; z < 8; ++z, first += map.stride[0]) parts[z] = z < depth ? load_part(first) : Part{};
 #pragma unroll
       for (int z = 0; z < 8; ++z) seen |= store(z, parts[z]);
       return seen;
@@ -77,7 +77,7 @@ struct alignas(8) Tile {
       return copy_all([](const T* at) { return Part::unaligned(at); });
     }
     u32 seen = 0;
-#pragma unroll 2
+#pragma unroll 1
     for (int z = 0; z < depth; ++z) seen |= store(z, Part::gathered(first + z * map.stride[0], map.stride[2], length));
     return seen;
   }

@@ -4,7 +4,7 @@
 
 #include "compare_bricks.cuh"
 
-// The slots of the 3 x 3 x 3 bricks about one, in C order.
+// The slots of the 3 x 3 x 3 bricks about one, in C order. Where there is none, that of the empty brick.
 struct Neighbours {
   u32 slots[27];
 
@@ -12,15 +12,10 @@ struct Neighbours {
     const int lane = lane_index();
     __syncwarp();
     if (lane < 27) {
-      slots[lane] = find_key(bricks.keys, key + key_step(bricks.frame, {lane / 9 - 1, lane / 3 % 3 - 1, lane % 3 - 1}));
+      const u64 step = key_step(bricks.frame, {lane / 9 - 1, lane / 3 % 3 - 1, lane % 3 - 1});
+      slots[lane] = min(find_key(bricks.keys, key + step), empty_slot(bricks));
     }
     __syncwarp();
-  }
-
-  // This lane's word of a neighbour.
-  __device__ u32 word(const u32* words, int z, int y, int x) const {
-    const u32 slot = slots[9 * z + 3 * y + x];
-    return slot == kAbsent ? 0 : __ldg(words + word_offset(slot));
   }
 };
 
@@ -34,16 +29,20 @@ struct Window {
   // Loads from Bricks::masks or Bricks::surfaces. Gives the `side_bits` of each side that has any voxel about here.
   __device__ u32 fill(const Neighbours& neighbours, const u32* words) {
     const Voxel own = voxel_in_brick(lane_index(), 0);
-    u32 seen = 0;
     // A lane fills its own slice, and the same slice of the brick above or below, whichever lies within reach.
     const int layers[2] = {1, own.z < kReach ? 2 : 0};
+    const u32* in_first_slot = words + lane_index();
+    u32 loaded[2][9], seen = 0;
 #pragma unroll
-    for (const int layer : layers) {
-      u32* slice = lines + (own.z + 8 * (layer - 1) + kReach) * kSlice + own.y;
+    for (int n = 0; n < 18; ++n) {
+      loaded[n / 9][n % 9] = __ldg(in_first_slot + u64(neighbours.slots[9 * layers[n / 9] + n % 9]) * kWarpSize);
+    }
+#pragma unroll
+    for (int n = 0; n < 2; ++n) {
+      u32* slice = lines + (own.z + 8 * (layers[n] - 1) + kReach) * kSlice + own.y;
 #pragma unroll
       for (int y = 0; y < 3; ++y) {
-        const u32 left = neighbours.word(words, layer, y, 0), middle = neighbours.word(words, layer, y, 1),
-                  right = neighbours.word(words, layer, y, 2);
+        const u32 left = loaded[n][3 * y], middle = loaded[n][3 * y + 1], right = loaded[n][3 * y + 2];
         const u32 low = (left >> 4 & 0x0F0F0F0F) | (middle << 4 & 0xF0F0F0F0);
         const u32 high = (middle >> 4 & 0x0F0F0F0F) | (right << 4 & 0xF0F0F0F0);
         if (y > 0) slice[8 * y - kReach] = __byte_perm(low, high, 0x5140);

@@ -87,7 +87,7 @@ pub struct Bricks {
     pub keys: KeySet,
     /// The slots that are in use.
     pub used: Ptr<u32>,
-    /// By slot: 32 words of voxels, and 32 of edge voxels or surface elements.
+    /// By slot: 32 words of voxels, and 32 of edge voxels or surface elements. An empty brick follows the last.
     pub masks: Ptr<u32>,
     pub surfaces: Ptr<u32>,
     /// By slot and side: the x, y and z that occur in the surface, as a byte of flags each.
