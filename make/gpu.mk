@@ -2,7 +2,7 @@
 
 CUDA_SOURCES := $(wildcard cuda/*.cu)
 STANDIN_SOURCE := ffi-tests/standin
-STANDIN_PARTS := context executor launch memory stream undefined
+STANDIN_PARTS := capture context executor launch mapping memory pool stream undefined
 STANDIN_FLAGS := -std=c++17 -O2 -g1 -fPIC -fvisibility=hidden -march=x86-64-v2 -fcf-protection=none \
 	-fno-strict-aliasing -Wall -Wextra -MMD -MP
 STANDIN_KERNEL_FLAGS := -I. -Icuda -ffp-contract=off -fno-math-errno -Wno-unknown-pragmas -Wno-unused-function \
@@ -23,7 +23,6 @@ $(1)/%.module.o: %.cu
 $(1)/libcuda.so.1: $(patsubst %,$(1)/driver/%.o,$(STANDIN_PARTS) $(4)) \
 		$(patsubst %.cu,$(1)/%.module.o,$(CUDA_SOURCES) $(STANDIN_SOURCE)/planted.cu)
 	$$(CXX) -shared -Wl,-soname,libcuda.so.1,-z,nodelete,-z,now,-z,defs $$^ $(5) -o $$@
-	@ln -sf libcuda.so.1 $(1)/libcuda.so
 
 -include $(wildcard $(1)/driver/*.d $(1)/cuda/*.d $(1)/$(STANDIN_SOURCE)/*.d)
 endef
@@ -37,15 +36,19 @@ $(eval $(call standin_variant,target/standin-asan,-O1 -fsanitize=address,-DSTAND
 $(eval $(call standin_variant,target/standin-race,-O1 $(RACE_FLAGS),-DSTANDIN_RACE,race))
 
 TESTS += gpu-layer gpu-spills gpu-checks
-.PHONY: gpu-layer gpu-asan gpu-race gpu-checks gpu-soak
+.PHONY: gpu-layer gpu-plain gpu-asan gpu-race gpu-checks gpu-soak
 
+# One test at a time, since they read the stand-in's counters.
 gpu-layer: standin ## Test the Rust GPU layer on the stand-in
-	$(ON_STANDIN) $(CARGO) test --locked --profile $(PROFILE) --test gpu_layer -- --ignored
+	$(ON_STANDIN) $(CARGO) test --locked --profile $(PROFILE) --test gpu_layer -- --ignored --test-threads=1
 
 GPU_TESTS ?= ffi-tests/python
 CASES ?= all
 CHECK_KERNELS = MEDVOX_KERNEL_CASES=$(CASES) MEDVOX_REQUIRE_GPU=1 MEDVOX_EXACT_SCRATCH=1 \
 	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(PYTEST) -q $(GPU_TESTS) $(PYTEST_ARGS)
+
+gpu-plain: target/standin/libcuda.so.1 | library venv ## Run the kernels' tests on the plain stand-in
+	$(CHECK_KERNELS)
 
 # ASan ends the process at its first report, which capture at the level of file descriptors would swallow.
 gpu-asan: target/standin-asan/libcuda.so.1 ## Run the kernels' tests under AddressSanitizer
@@ -55,9 +58,11 @@ gpu-asan: target/standin-asan/libcuda.so.1 ## Run the kernels' tests under Addre
 gpu-race: target/standin-race/libcuda.so.1 ## Run the kernels' tests under the race check
 	$(CHECK_KERNELS)
 
-gpu-checks: ## The quick part of gpu-asan and gpu-race: a few cases of each test
+QUICK_CHECK := CASES=3 PYTEST_ARGS='--numprocesses=auto --maxprocesses=4'
+gpu-checks: ## A few cases of each kernel's test: under ASan, under the race check, and with an H100's shape
 	@$(MAKE) -j $(JOBS) target/standin-asan/libcuda.so.1 target/standin-race/libcuda.so.1
-	@$(MAKE) gpu-asan gpu-race CASES=3 PYTEST_ARGS='--numprocesses=auto --maxprocesses=4'
+	@$(MAKE) gpu-asan gpu-race $(QUICK_CHECK)
+	@$(MAKE) gpu-plain STANDIN_MULTIPROCESSORS=132 $(QUICK_CHECK)
 
 gpu-soak: standin | library venv ## Check that memory is flat over 10,000 calls of each GPU operation (slow)
 	MEDVOX_SOAK_CALLS=10000 $(ON_STANDIN) $(PYTEST) --numprocesses=auto ffi-tests/python/test_gpu_faults.py -k flat

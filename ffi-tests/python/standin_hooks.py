@@ -14,16 +14,18 @@ import medvox
 
 OUT_OF_MEMORY, ILLEGAL_ADDRESS, UNKNOWN = 2, 700, 999
 
-# "synchronisations" counts the calls that wait for the device, cuMemFree included. "pending" is the number of queued
-# operations, which the stand-in runs only once the host waits for them. "faults" counts kernels that crashed.
+# "synchronisations" counts the calls whose purpose is to wait for the device, and the frees that do. "pageable_copies"
+# counts the copies at which a real driver may wait too. "pending" is the number of queued operations, which the
+# stand-in runs only once the host waits for them. "faults" counts kernels that crashed, and "lost_swaps" each atomicCAS
+# that failed because another thread got in between. Pinned host memory counts only in "pinned_bytes".
 COUNTERS = (
-    *("calls", "launches", "synchronisations", "pending", "faults", "modules"),
-    *("uploads", "downloads", "bytes_uploaded", "bytes_downloaded"),
-    *("allocations", "live_allocations", "live_bytes", "live_events"),
+    *("calls", "launches", "synchronisations", "pending", "faults", "modules", "lost_swaps"),
+    *("uploads", "downloads", "bytes_uploaded", "bytes_downloaded", "pageable_copies"),
+    *("allocations", "live_allocations", "live_bytes", "live_events", "pinned_bytes"),
 )
 # Tests of the bindings and the driver layer, and tests whose point is size or repetition.
 NOT_ABOUT_KERNELS = re.compile(
-    r"test_(gpu_(faults|startup|streams)|python|cli|files|monai)|_scale|_limits|memory|_flat|enqueue"
+    r"test_(gpu_(capture|faults|startup|streams)|python|cli|files|monai)|_scale|_limits|memory|_flat|enqueue"
 )
 
 
@@ -69,10 +71,10 @@ class Driver:
         self.run("cuCtxSynchronize", device=device)
 
     @contextlib.contextmanager
-    def stream(self, device=0):
-        """The handle, as an int, of a stream that is not ordered against the default one."""
+    def stream(self, device=0, blocking=False):
+        """The handle, as an int, of a new stream. Only a blocking one is ordered against the default stream."""
         handle = c_void_p()
-        self.run("cuStreamCreate", byref(handle), 1, device=device)
+        self.run("cuStreamCreate", byref(handle), int(not blocking), device=device)
         try:
             yield handle.value
         finally:
@@ -95,8 +97,7 @@ class Driver:
 class StandIn(Driver):
     """`standin["launches"]` reads a counter or a setting, and assignment changes a setting.
 
-    Settings: devices (2), driver_version (13000), compute_capability (90), multiprocessors (2), memory_bytes (16 GiB).
-    medvox reads all but the last once, so change those in a fresh process. "asan" and "race" are 1 in those builds.
+    docs/standin.md lists the settings. "asan" and "race" are 1 in those builds.
     """
 
     def __init__(self):
@@ -111,6 +112,18 @@ class StandIn(Driver):
 
     def __setitem__(self, name, value):
         self.call("standin_set", name.encode(), c_int64(value))
+
+    @contextlib.contextmanager
+    def setting(self, **values):
+        """Changes settings for the length of a block."""
+        before = {name: self[name] for name in values}
+        try:
+            for name, value in values.items():
+                self[name] = value
+            yield
+        finally:
+            for name, value in before.items():
+                self[name] = value
 
     def counting(self):
         """A context manager that, after its block, holds how much each of COUNTERS rose within it."""
@@ -187,7 +200,8 @@ def _recover_after_kernel_fault():
 
 
 def pytest_ignore_collect(collection_path):
-    return bool(os.environ.get("MEDVOX_KERNEL_CASES") and NOT_ABOUT_KERNELS.search(collection_path.name)) or None
+    narrowed = os.environ.get("MEDVOX_KERNEL_CASES", "") not in ("", "scans")
+    return bool(narrowed and NOT_ABOUT_KERNELS.search(collection_path.name)) or None
 
 
 @pytest.hookimpl(wrapper=True)
@@ -195,15 +209,20 @@ def pytest_collection_modifyitems(items):
     """Makes `-k cuda` select every test that uses the GPU.
 
     For the slow memory and race checks, MEDVOX_KERNEL_CASES keeps only the tests that are about kernels: "all" of their
-    cases, or so many of each test, evenly spread.
+    cases, or so many of each test, evenly spread. "scans" keeps the GPU's tests on real scans instead.
     """
-    tests = {}
+    tests, scans = {}, []
     for item in items:
         if "cuda" in item.fixturenames or re.search(r"\[.*\bcuda\b", item.name):
             item.extra_keyword_matches.add("cuda")
-            if "data" not in item.fixturenames and not NOT_ABOUT_KERNELS.search(item.path.name + item.originalname):
+            if "data" in item.fixturenames:
+                scans.append(item)
+            elif not NOT_ABOUT_KERNELS.search(item.path.name + item.originalname):
                 tests.setdefault((item.path.name, item.originalname), []).append(item)
-    if most := os.environ.get("MEDVOX_KERNEL_CASES"):
+    most = os.environ.get("MEDVOX_KERNEL_CASES")
+    if most == "scans":
+        items[:] = scans
+    elif most:
         items.clear()
         for (file, _), cases in tests.items():
             count = len(cases) if most == "all" or file == "test_gpu_standin.py" else min(int(most), len(cases))

@@ -1,7 +1,9 @@
 // Initialisation, devices, contexts, and the hooks that tests use.
 #include <unistd.h>
 
+#include <cctype>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "driver.h"
@@ -14,13 +16,47 @@ thread_local std::vector<Context*> context_stack;
 
 bool is_device(int device) { return device >= 0 && device < value("devices") && device < kMaxDevices; }
 
+// STANDIN_MULTIPROCESSORS sets "multiprocessors", and so on.
+void read_environment(const std::string& name, int64_t& setting) {
+  std::string variable = "STANDIN_";
+  for (const char letter : name) variable += char(std::toupper(letter));
+  if (const char* text = std::getenv(variable.c_str()); text && *text) setting = std::atoll(text);
+}
+
 State* initial_state() {
   auto* s = new State;  // never destroyed: exit handlers may still call the driver
-  s->values = {{"devices", kMaxDevices}, {"driver_version", 13000},    {"compute_capability", 90},
-               {"multiprocessors", 2},   {"memory_bytes", 16ll << 30}, {"fail_code", UNKNOWN}};
-  for (const char* counter : {"fail_in", "calls", "launches", "synchronisations", "uploads", "downloads",
-                              "bytes_uploaded", "bytes_downloaded", "allocations", "live_allocations", "live_bytes",
-                              "live_events", "modules", "pending", "faults", "asan", "race"}) {
+  s->values = {{"devices", kMaxDevices},
+               {"driver_version", 13000},
+               {"compute_capability_0", 90},
+               {"compute_capability_1", 90},
+               {"multiprocessors", 2},
+               {"memory_bytes", 16ll << 30},
+               {"pinnable_bytes", 16ll << 30},
+               {"memory_pools", 1},
+               {"free_waits", 1},
+               {"lose_swaps", 1}};
+  for (auto& [name, setting] : s->values) read_environment(name, setting);
+  s->values["fail_code"] = UNKNOWN;
+  for (const char* counter : {"fail_in",
+                              "calls",
+                              "launches",
+                              "synchronisations",
+                              "uploads",
+                              "downloads",
+                              "bytes_uploaded",
+                              "bytes_downloaded",
+                              "pageable_copies",
+                              "allocations",
+                              "live_allocations",
+                              "live_bytes",
+                              "pinned_bytes",
+                              "live_events",
+                              "modules",
+                              "pending",
+                              "faults",
+                              "lost_swaps",
+                              "asan",
+                              "race"}) {
     s->values[counter] = 0;
   }
 #ifdef STANDIN_ASAN
@@ -48,6 +84,14 @@ State& state() {
 
 int64_t& value(const char* name) { return state().values.find(name)->second; }
 
+int64_t compute_capability(int device) { return value(device ? "compute_capability_1" : "compute_capability_0"); }
+
+int waited(int outcome) {
+  ++value("synchronisations");
+  trim_pools();
+  return outcome;
+}
+
 Context* current_context() { return context_stack.empty() ? nullptr : context_stack.back(); }
 
 int admit(const char* call, Needs needs) {
@@ -61,6 +105,7 @@ int admit(const char* call, Needs needs) {
   }
   if (needs == Needs::kNothing) return SUCCESS;
   if (state().initialised_in != getpid()) return NOT_INITIALIZED;
+  if (const int refused = check_call_against_captures(call)) return refused;
   if (needs == Needs::kInit) return SUCCESS;
   return context && context->retained ? context->lost : INVALID_CONTEXT;
 }
@@ -112,15 +157,17 @@ EXPORT int cuDeviceGetName(char* name, int capacity, int device) {
 }
 
 EXPORT int cuDeviceGetAttribute(int* result, int attribute, int device) {
-  enum { kMultiprocessorCount = 16, kCapabilityMajor = 75, kCapabilityMinor = 76 };
+  enum { kMultiprocessorCount = 16, kCapabilityMajor = 75, kCapabilityMinor = 76, kMemoryPools = 115 };
   ENTER(kInit);
   if (!is_device(device)) return INVALID_DEVICE;
   if (attribute == kMultiprocessorCount) {
     *result = int(value("multiprocessors"));
   } else if (attribute == kCapabilityMajor) {
-    *result = int(value("compute_capability") / 10);
+    *result = int(compute_capability(device) / 10);
   } else if (attribute == kCapabilityMinor) {
-    *result = int(value("compute_capability") % 10);
+    *result = int(compute_capability(device) % 10);
+  } else if (attribute == kMemoryPools) {
+    *result = int(value("memory_pools"));
   } else {
     return INVALID_VALUE;
   }
@@ -190,8 +237,7 @@ EXPORT int cuCtxPopCurrent_v2(Context** context) {
 
 EXPORT int cuCtxSynchronize() {
   ENTER(kContext);
-  ++value("synchronisations");
-  return drain(current_context());
+  return waited(drain(current_context()));
 }
 
 // Reads a counter or setting. Returns -1 for an unknown name.
@@ -217,4 +263,5 @@ EXPORT void standin_recover() {
     drain(&context);
     context.lost = SUCCESS;
   }
+  trim_pools();
 }

@@ -7,8 +7,10 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "executor.h"
@@ -41,10 +43,16 @@ struct Operation {
   std::function<int()> run;
 };
 
+struct Capture {
+  int mode;
+  std::thread::id thread;
+  bool invalidated = false;
+};
+
 struct Stream {
   Context* context = nullptr;
   bool blocking = true;  // ordered against the legacy default stream
-  bool capturing = false;
+  std::optional<Capture> capture;
   uint64_t done = 0;
   std::deque<Operation> queue;
 };
@@ -63,6 +71,7 @@ struct Allocation {
   size_t size;
   Memory kind;
   Context* context;
+  bool from_pool = false;
 };
 
 struct State {
@@ -78,6 +87,7 @@ struct State {
 
 State& state();
 int64_t& value(const char* name);
+int64_t compute_capability(int device);
 
 enum class Needs { kNothing, kInit, kContext };
 int admit(const char* call, Needs needs);
@@ -93,6 +103,20 @@ std::shared_ptr<Stream> create_stream(Context* context, bool blocking);
 int enqueue(const std::shared_ptr<Stream>& stream, std::function<int()> run);
 int drain(const std::shared_ptr<Stream>& stream);
 int drain(Context* context);
+
+// These give an error, and invalidate the captures concerned, if a call or work on a stream conflicts with any.
+int check_call_against_captures(const char* call);
+int check_work_against_captures(const Stream& stream);
+
+// Writes the address to `result`.
+int allocate(void* result, size_t size, Memory kind);
+// At once, whatever is pending. False if no allocation starts there.
+bool deallocate(uintptr_t address);
+void keep_in_pool(size_t bytes);
+void trim_pools();
+
+// Counts a call in which the host has waited for the device, and passes its outcome on.
+int waited(int outcome);
 
 // The allocation that holds all of the range, or null.
 const Allocation* find_allocation(uintptr_t address, size_t bytes);

@@ -2,6 +2,8 @@
 //
 // A warp runs until all of its lanes have reached a block barrier or returned, and only then does the next warp
 // start. The order of blocks, warps and lanes changes from launch to launch. Both make a missing barrier show.
+// A thread also gives way to all others before it swaps or stores a contended word, so that some of them get in
+// between.
 #include "executor.h"
 
 #include <signal.h>
@@ -13,6 +15,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <utility>
 
 #include "driver.h"
 #include "race.h"
@@ -54,7 +57,7 @@ struct Thread {
 
 // Each field is a set of lanes.
 struct Warp {
-  unsigned alive, runnable, in_collective;
+  unsigned alive, runnable, in_collective, giving_way;
 };
 
 const Kernel* kernel;
@@ -62,7 +65,7 @@ alignas(16) char params[kMaxParamsBytes];
 Thread threads[kMaxBlockThreads];
 Warp warps[kMaxBlockThreads / kWarpSize];
 unsigned thread_count, warp_count;
-bool blocks_backwards, warps_backwards, lanes_backwards;
+bool blocks_backwards, warps_backwards, lanes_backwards, lose_swaps;
 BarrierResult gathering, released;
 int barrier_line;
 char* stacks;
@@ -133,20 +136,28 @@ void complete_collectives(Warp& warp, Thread* lanes) {
     exchange(first.op, lanes, group);
     warp.runnable |= group;
   }
-  if (!warp.runnable) {
+  if (!warp.runnable && !warp.giving_way) {
     fault(LAUNCH_FAILED, "lanes %08x wait in a warp intrinsic that other lanes of its mask never reach",
           warp.in_collective);
   }
   warp.in_collective &= ~warp.runnable;
 }
 
-// The next warp that can run, after releasing the barrier if all have reached it.
+// False if no thread has given way.
+bool resume_after_giving_way() {
+  unsigned resumed = 0;
+  for (unsigned w = 0; w < warp_count; ++w) resumed |= warps[w].runnable = std::exchange(warps[w].giving_way, 0);
+  return resumed;
+}
+
+// The next warp that can run. If none can, those that gave way go on, or else the barrier is released.
 unsigned next_warp() {
   for (int attempt = 0; attempt < 2; ++attempt) {
     for (unsigned i = 0; i < warp_count; ++i) {
       const unsigned w = warps_backwards ? warp_count - 1 - i : i;
       if (warps[w].runnable) return w;
     }
+    if (resume_after_giving_way()) continue;
     for (unsigned w = 0; w < warp_count; ++w) warps[w].runnable = warps[w].alive;
     released = gathering;
     gathering = {};
@@ -159,11 +170,8 @@ unsigned next_warp() {
 inline Thread& advance() {
   unsigned w = current_thread / kWarpSize;
   if (!warps[w].runnable) {
-    if (warps[w].in_collective) {
-      complete_collectives(warps[w], threads + w * kWarpSize);
-    } else if ((w = next_warp()) == kNobody) {
-      leave_block();
-    }
+    if (warps[w].in_collective) complete_collectives(warps[w], threads + w * kWarpSize);
+    if (!warps[w].runnable && (w = next_warp()) == kNobody) leave_block();
   }
   unsigned& runnable = warps[w].runnable;
   const unsigned lane = lanes_backwards ? 31 - __builtin_clz(runnable) : __builtin_ctz(runnable);
@@ -220,7 +228,7 @@ void start_block() {
   for (unsigned w = 0; w < warp_count; ++w) {
     const unsigned lanes = thread_count - w * kWarpSize;
     const unsigned alive = lanes >= kWarpSize ? ~0u : (1u << lanes) - 1;
-    warps[w] = {alive, alive, 0};
+    warps[w] = {alive, alive, 0, 0};
   }
   gathering = {};
   current_thread = warps_backwards ? thread_count - 1 : 0;
@@ -302,6 +310,14 @@ uint64_t warp_collective(WarpOp op, unsigned mask, uint64_t value, unsigned sour
   return self.result;
 }
 
+void give_way() {
+  if (!lose_swaps) return;
+  warps[current_thread / kWarpSize].giving_way |= 1u << current_thread % kWarpSize;
+  yield();
+}
+
+void count_lost_swap() { ++value("lost_swaps"); }
+
 BarrierResult block_barrier(int line, bool vote) {
   if (gathering.arrived++ && line != barrier_line) {
     fault(LAUNCH_FAILED, "threads wait at different barriers, on lines %d and %d", barrier_line, line);
@@ -318,6 +334,7 @@ int run_grid(const Kernel& launched, uint3 grid, uint3 block, const void* launch
   blocks_backwards = order >> 63;
   warps_backwards = order >> 62 & 1;
   lanes_backwards = order >> 61 & 1;
+  lose_swaps = value("lose_swaps");
   if (!stacks) map_stacks();
   kernel = &launched;
   std::memcpy(params, launch_params, launched.params_size);

@@ -46,6 +46,10 @@ enum class WarpOp : uint8_t { kShuffle, kBallot, kMatch, kSync, kActiveMask, kAd
 // Blocks until every live lane of `mask` has made the same call. `source` is the lane that a shuffle reads.
 uint64_t warp_collective(WarpOp op, unsigned mask, uint64_t value, unsigned source);
 
+// Lets the block's other threads run as far as they can, if "lose_swaps" is set.
+void give_way();
+void count_lost_swap();
+
 struct BarrierResult {
   unsigned arrived, votes;
 };

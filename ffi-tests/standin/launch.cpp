@@ -38,7 +38,7 @@ struct Module {
 // Machine code runs on later GPUs of its own generation, and PTX on any later GPU.
 bool runs_here(const FatbinEntry& entry) {
   constexpr uint16_t kPtx = 1;
-  const int64_t gpu = value("compute_capability");
+  const int64_t gpu = compute_capability(current_context()->device);
   return entry.architecture <= gpu && (entry.kind == kPtx || entry.architecture / 10 == gpu / 10);
 }
 

@@ -1,4 +1,4 @@
-// Allocations, copies and pointer queries.
+// Allocations and copies.
 //
 // Device memory is host memory that faults when touched outside a launch or a copy. Each allocation lies between two
 // guard pages, as near to the second as CUDA's alignment lets it.
@@ -37,9 +37,78 @@ struct Pages {
   size_t size;
 };
 
+// cuda.h says that this may wait for the device, unless the memory is a pool's. "free_waits" says whether it does.
+// A lost context keeps its memory.
+int release(uintptr_t address, bool pinned) {
+  if (!address) return SUCCESS;
+  const auto found = state().allocations.find(address);
+  if (found == state().allocations.end() || (found->second.kind == Memory::kPinned) != pinned) return INVALID_VALUE;
+  if (!found->second.from_pool && value("free_waits")) {
+    if (const int lost = waited(drain(found->second.context))) return lost;
+  }
+  deallocate(address);
+  return SUCCESS;
+}
+
+// Adds an allocation to the counters, or with a `sign` of -1 takes it off.
+void count(const Allocation& allocation, int sign) {
+  const bool pinned = allocation.kind == Memory::kPinned;
+  value(pinned ? "pinned_bytes" : "live_bytes") += sign * int64_t(allocation.size);
+  if (!pinned) value("live_allocations") += sign;
+}
+
+bool is(Memory kind, uintptr_t address) {
+  const Allocation* allocation = find_allocation(address, 1);
+  return allocation && allocation->kind == kind;
+}
+
+void expose_range(uintptr_t address, size_t bytes, bool exposed) {
+  if (is(Memory::kDevice, address)) Pages(reinterpret_cast<void*>(address), bytes).expose(exposed);
+}
+
+// Memory of the driver's that is freed before the stream gets here makes the copy fail.
+int enqueue_copy(uintptr_t to, uintptr_t from, size_t bytes, void* stream) {
+  const auto known_ends = [=] { return bool(find_allocation(to, bytes)) + bool(find_allocation(from, bytes)); };
+  return enqueue(find_stream(stream), [=, known_before = known_ends()] {
+    if (known_ends() < known_before) return ILLEGAL_ADDRESS;
+    for (const uintptr_t end : {to, from}) expose_range(end, bytes, true);
+    std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes);
+    for (const uintptr_t end : {to, from}) expose_range(end, bytes, false);
+    return SUCCESS;
+  });
+}
+
+// Host memory is read when the stream gets there. A real driver stages pageable memory sooner, but does not promise to.
+int upload(DevicePtr to, const void* from, size_t bytes, void* stream) {
+  if (!bytes) return SUCCESS;
+  if (!find_allocation(to, bytes) || !from || is(Memory::kDevice, uintptr_t(from))) return INVALID_VALUE;
+  ++value("uploads");
+  value("bytes_uploaded") += bytes;
+  value("pageable_copies") += !find_allocation(uintptr_t(from), 1);
+  return enqueue_copy(to, uintptr_t(from), bytes, stream);
+}
+
+// A copy into pageable memory is complete when the call returns.
+int download(void* to, DevicePtr from, size_t bytes, void* stream) {
+  if (!bytes) return SUCCESS;
+  if (!find_allocation(from, bytes) || !to || is(Memory::kDevice, uintptr_t(to))) return INVALID_VALUE;
+  const bool pageable = !find_allocation(uintptr_t(to), 1);
+  ++value("downloads");
+  value("bytes_downloaded") += bytes;
+  value("pageable_copies") += pageable;
+  if (const int refused = enqueue_copy(uintptr_t(to), from, bytes, stream)) return refused;
+  return pageable ? drain(find_stream(stream)) : SUCCESS;
+}
+
+}  // namespace
+
+namespace standin {
+
 int allocate(void* result, size_t size, Memory kind) {
   if (!size) return INVALID_VALUE;
-  const int64_t room = value("memory_bytes") - value("live_bytes");
+  const bool pinned = kind == Memory::kPinned;
+  const int64_t room =
+      pinned ? value("pinnable_bytes") - value("pinned_bytes") : value("memory_bytes") - value("live_bytes");
   if (room < 0 || size > size_t(room)) return OUT_OF_MEMORY;
   const size_t body = round_up(size, kPageBytes);
   void* mapped = mmap(nullptr, body + 2 * kPageBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -53,99 +122,23 @@ int allocate(void* result, size_t size, Memory kind) {
     __asan_poison_memory_region(begin + size, round_up(size, kAlignment) - size);
   }
   pages.expose(kind != Memory::kDevice);
-  state().allocations[uintptr_t(begin)] = {begin, size, kind, current_context()};
-  ++value("allocations");
-  ++value("live_allocations");
-  value("live_bytes") += size;
+  count(state().allocations[uintptr_t(begin)] = {begin, size, kind, current_context()}, 1);
+  value("allocations") += !pinned;
   std::memcpy(result, &begin, sizeof begin);
   return SUCCESS;
 }
 
-// Waits for the device first, as the real driver does. A lost context keeps its memory.
-int release(uintptr_t address, bool pinned) {
-  if (!address) return SUCCESS;
-  const auto found = state().allocations.find(address);
-  if (found == state().allocations.end() || (found->second.kind == Memory::kPinned) != pinned) return INVALID_VALUE;
-  ++value("synchronisations");
-  if (const int lost = drain(found->second.context)) return lost;
-  const Pages pages(found->second.begin, found->second.size);
+bool deallocate(uintptr_t address) {
+  const auto freed = state().allocations.extract(address);
+  if (!freed) return false;
+  const Allocation& allocation = freed.mapped();
+  const Pages pages(allocation.begin, allocation.size);
   if (__asan_unpoison_memory_region) __asan_unpoison_memory_region(pages.begin, pages.size);
   munmap(pages.begin - kPageBytes, pages.size + 2 * kPageBytes);
-  --value("live_allocations");
-  value("live_bytes") -= found->second.size;
-  state().allocations.erase(found);
-  return SUCCESS;
+  count(allocation, -1);
+  if (allocation.from_pool) keep_in_pool(allocation.size);
+  return true;
 }
-
-bool is(Memory kind, uintptr_t address) {
-  const Allocation* allocation = find_allocation(address, 1);
-  return allocation && allocation->kind == kind;
-}
-
-void expose_range(uintptr_t address, size_t bytes, bool exposed) {
-  if (is(Memory::kDevice, address)) Pages(reinterpret_cast<void*>(address), bytes).expose(exposed);
-}
-
-int copy_now(uintptr_t to, uintptr_t from, size_t bytes) {
-  for (const uintptr_t end : {to, from}) expose_range(end, bytes, true);
-  std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes);
-  for (const uintptr_t end : {to, from}) expose_range(end, bytes, false);
-  return SUCCESS;
-}
-
-// Pageable memory is read before the call returns; page-locked memory is read when the stream gets there.
-int upload(DevicePtr to, const void* from, size_t bytes, void* stream) {
-  if (!bytes) return SUCCESS;
-  if (!find_allocation(to, bytes) || !from || is(Memory::kDevice, uintptr_t(from))) return INVALID_VALUE;
-  ++value("uploads");
-  value("bytes_uploaded") += bytes;
-  if (find_allocation(uintptr_t(from), 1)) {
-    return enqueue(find_stream(stream), [=] { return copy_now(to, uintptr_t(from), bytes); });
-  }
-  const std::shared_ptr<char[]> staged(new (std::nothrow) char[bytes]);
-  if (!staged) return OUT_OF_MEMORY;
-  std::memcpy(staged.get(), from, bytes);
-  return enqueue(find_stream(stream), [=] { return copy_now(to, uintptr_t(staged.get()), bytes); });
-}
-
-// A copy into pageable memory is complete when the call returns.
-int download(void* to, DevicePtr from, size_t bytes, void* stream) {
-  if (!bytes) return SUCCESS;
-  if (!find_allocation(from, bytes) || !to || is(Memory::kDevice, uintptr_t(to))) return INVALID_VALUE;
-  ++value("downloads");
-  value("bytes_downloaded") += bytes;
-  if (const int refused = enqueue(find_stream(stream), [=] { return copy_now(uintptr_t(to), from, bytes); })) {
-    return refused;
-  }
-  return find_allocation(uintptr_t(to), 1) ? SUCCESS : drain(find_stream(stream));
-}
-
-int pointer_attribute(void* result, int attribute, const Allocation* allocation) {
-  enum { kContext = 1, kMemoryType = 2, kIsManaged = 8, kDeviceOrdinal = 9, kRangeStart = 11, kRangeSize = 12 };
-  enum { kHostMemory = 1, kDeviceMemory = 2, kNoDevice = -2 };
-  const Allocation* a = allocation;
-  const auto put = [&](auto answer) { return std::memcpy(result, &answer, sizeof answer), SUCCESS; };
-  switch (attribute) {
-    case kContext:
-      return put(a ? a->context : nullptr);
-    case kMemoryType:
-      return put(!a ? 0 : a->kind == Memory::kPinned ? int(kHostMemory) : int(kDeviceMemory));
-    case kIsManaged:
-      return put(int(a && a->kind == Memory::kManaged));
-    case kDeviceOrdinal:
-      return put(a ? a->context->device : int(kNoDevice));
-    case kRangeStart:
-      return put(a ? a->begin : nullptr);
-    case kRangeSize:
-      return put(a ? a->size : 0);
-    default:
-      return INVALID_VALUE;
-  }
-}
-
-}  // namespace
-
-namespace standin {
 
 const Allocation* find_allocation(uintptr_t address, size_t bytes) {
   auto after = state().allocations.upper_bound(address);
@@ -235,7 +228,7 @@ EXPORT int cuMemcpyDtoDAsync_v2(DevicePtr to, DevicePtr from, size_t bytes, void
   if (!bytes) return SUCCESS;
   const bool overlap = to < from + bytes && from < to + bytes;
   if (!find_allocation(to, bytes) || !find_allocation(from, bytes) || overlap) return INVALID_VALUE;
-  return enqueue(find_stream(stream), [=] { return copy_now(to, from, bytes); });
+  return enqueue_copy(to, from, bytes, stream);
 }
 
 EXPORT int cuMemsetD8Async(DevicePtr to, unsigned char byte, size_t bytes, void* stream) {
@@ -243,19 +236,10 @@ EXPORT int cuMemsetD8Async(DevicePtr to, unsigned char byte, size_t bytes, void*
   if (!bytes) return SUCCESS;
   if (!find_allocation(to, bytes)) return INVALID_VALUE;
   return enqueue(find_stream(stream), [=] {
+    if (!find_allocation(to, bytes)) return ILLEGAL_ADDRESS;
     expose_range(to, bytes, true);
     std::memset(reinterpret_cast<void*>(to), byte, bytes);
     expose_range(to, bytes, false);
     return SUCCESS;
   });
-}
-
-// For a pointer that CUDA does not know, cuda.h promises both success and INVALID_CONTEXT. Callers must take either.
-EXPORT int cuPointerGetAttributes(unsigned count, int* attributes, void** results, DevicePtr address) {
-  ENTER(kInit);
-  if (!current_context() && !find_allocation(address, 1)) return INVALID_CONTEXT;
-  for (unsigned i = 0; i < count; ++i) {
-    if (const int refused = pointer_attribute(results[i], attributes[i], find_allocation(address, 1))) return refused;
-  }
-  return SUCCESS;
 }

@@ -31,6 +31,16 @@ bool add_kernel(const char* name, unsigned max_threads) {
   const bool name##_registered = add_kernel<name>(#name, max_threads); \
   void name(const params)
 
+#include "common.cuh"
+
+// What the thread read to decide on this store may be stale by the time of it.
+template <class T>
+inline void store_after_giving_way(T* address, T value) {
+  standin::give_way();
+  store_relaxed(address, value);
+}
+#define store_relaxed store_after_giving_way
+
 #include STANDIN_SOURCE
 
 }  // namespace

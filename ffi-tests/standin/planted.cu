@@ -39,6 +39,19 @@ MEDVOX_KERNEL(uninitialised_shared, kThreads, Words) {
   expect(load_relaxed(&count) == 0);
 }
 
+// These two count the threads, and are right only if no thread gets in between.
+MEDVOX_KERNEL(swap_without_retry, kThreads, Words p) {
+  const u32 seen = load_relaxed(p.words);
+  expect(atomicCAS(p.words, seen, seen + 1) == seen);
+}
+
+MEDVOX_KERNEL(stale_store, kThreads, Words p) {
+  u32* count = p.words + blockIdx.x;
+  if (lane_index() == 0) store_relaxed(count, load_relaxed(count) + kWarpSize);
+  __syncthreads();
+  expect(load_relaxed(count) == kThreads);
+}
+
 MEDVOX_KERNEL(overrun_by_one, kThreads, Words p) { p.words[grid_thread() + 2] = 1; }
 
 MEDVOX_KERNEL(shared_overrun, kThreads, Words) {
@@ -77,6 +90,16 @@ MEDVOX_KERNEL(sound_sharing, kThreads, Words p) {
   if (load_relaxed(p.words) < 1000) atomicAdd(p.words, 1);
   p.words[grid_thread() + 1] = block_reduce(threadIdx.x, Sum());
   expect(p.words[grid_thread() + 1] == 63 * 32 && block_prefix_sum(2u).before == 2 * threadIdx.x);
+}
+
+MEDVOX_KERNEL(sound_swaps, kThreads, Words p) {
+  u32* count = p.words + blockIdx.x;
+  if (lane_index() % 2) {
+    for (u32 seen = 0, found; (found = atomicCAS(count, seen, seen + 1)) != seen;) seen = found;
+  }
+  expect(__ballot_sync(kAllLanes, 1) == kAllLanes);
+  __syncthreads();
+  expect(load_relaxed(count) == kThreads / 2);
 }
 
 MEDVOX_KERNEL(sound_indirection, kThreads, Words p) { reinterpret_cast<u32*>(~p.disguised)[grid_thread()] = 1; }

@@ -47,7 +47,7 @@ inline auto shuffle(unsigned mask, T value, unsigned source) {
   return bits_as<decltype(+value)>(warp_collective(WarpOp::kShuffle, mask, bits_as<uint64_t>(+value), source));
 }
 
-// Fibers switch only at barriers and warp intrinsics, so this is atomic. The race check takes volatile to mean so.
+// No fiber switches in here, so this is atomic. The race check takes volatile to mean so.
 template <class T, class F>
 inline T atomic(T* address, F update) {
   volatile T* cell = address;
@@ -175,9 +175,14 @@ STANDIN_ATOMIC(atomicOr, old | value)
 STANDIN_ATOMIC(atomicXor, old ^ value)
 STANDIN_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
 
+// A swap is lost if it would have succeeded, had no other thread got in between.
 template <class T>
 inline T atomicCAS(T* address, standin::Same<T> expected, standin::Same<T> value) {
-  return standin::atomic(address, [=](T old) { return old == expected ? value : old; });
+  const bool was_expected = *static_cast<volatile T*>(address) == expected;
+  standin::give_way();
+  const T found = standin::atomic(address, [=](T old) { return old == expected ? value : old; });
+  if (was_expected && found != expected) standin::count_lost_swap();
+  return found;
 }
 
 // Integer intrinsics.

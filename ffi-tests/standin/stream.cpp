@@ -36,7 +36,7 @@ void run_until(const Marker& marker) {
 }
 
 int push(const std::shared_ptr<Stream>& stream, Operation operation) {
-  if (stream->capturing) return ILLEGAL_STATE;
+  if (const int refused = check_work_against_captures(*stream)) return refused;
   const auto& legacy = stream->context->legacy_stream;
   if (stream == legacy) {
     for (const auto& [handle, other] : state().streams) {
@@ -113,8 +113,7 @@ EXPORT int cuStreamDestroy_v2(void* handle) {
 
 EXPORT int cuStreamSynchronize(void* handle) {
   ENTER(kContext);
-  ++value("synchronisations");
-  return drain(find_stream(handle));
+  return waited(drain(find_stream(handle)));
 }
 
 EXPORT int cuStreamGetCtx(void* handle, Context** context) {
@@ -122,32 +121,6 @@ EXPORT int cuStreamGetCtx(void* handle, Context** context) {
   const auto stream = find_stream(handle);
   if (!stream) return INVALID_HANDLE;
   *context = stream->context;
-  return SUCCESS;
-}
-
-// A capturing stream records nothing here: it refuses all work.
-EXPORT int cuStreamBeginCapture_v2(void* handle, int) {
-  ENTER(kContext);
-  const auto stream = find_stream(handle);
-  if (!stream) return INVALID_HANDLE;
-  stream->capturing = true;
-  return SUCCESS;
-}
-
-EXPORT int cuStreamEndCapture(void* handle, void** graph) {
-  ENTER(kContext);
-  const auto stream = find_stream(handle);
-  if (!stream || !stream->capturing) return ILLEGAL_STATE;
-  stream->capturing = false;
-  *graph = nullptr;
-  return SUCCESS;
-}
-
-EXPORT int cuStreamIsCapturing(void* handle, int* capturing) {
-  ENTER(kContext);
-  const auto stream = find_stream(handle);
-  if (!stream) return INVALID_HANDLE;
-  *capturing = stream->capturing;
   return SUCCESS;
 }
 
@@ -194,7 +167,6 @@ EXPORT int cuEventQuery(Event* event) {
 EXPORT int cuEventSynchronize(Event* event) {
   ENTER(kInit);
   if (!events().count(event)) return INVALID_HANDLE;
-  ++value("synchronisations");
   run_until(event->recorded);
-  return event->context->lost;
+  return waited(event->context->lost);
 }
