@@ -14,8 +14,14 @@
 //            `spacing[i]` belongs to spatial axis i. Spatial axes come last, and their number is always stated.
 // Threads    Any thread may call any function, and share any handle that it passes as const.
 // Streams    GPU work runs on `call->stream`. A function that returns a table, validates labels or has a host tensor
-//            waits for that stream, and for no other. Any other only enqueues: keep its tensors alive until the stream
-//            reaches the end of that work. The thread's current CUDA context is the same on return.
+//            waits for that stream. Any other only enqueues: keep its tensors alive until the stream reaches the end of
+//            that work. Such a function too waits for the stream if it must upload a table of over 1 MiB, or has no
+//            pinned memory left. Any function may wait for other streams where the driver does (to load a kernel or
+//            allocate), and to free scratch on a GPU that is full or has no memory pools.
+//            No call invalidates a graph capture; one on a capturing stream is refused. The thread's current CUDA
+//            context and capture mode are the same on return.
+// Extents    A device tensor is refused unless all from its lowest to its highest element is mapped on its GPU. An
+//            overrun that stays within memory which its owner's allocator has mapped cannot be seen.
 // Results    are bit-equal from run to run and for any number of threads.
 
 #ifndef MEDVOX_H
@@ -729,8 +735,9 @@ uint32_t medvox_abi_version(void);
 // The release as a static string, such as "1.0.0".
 const char *medvox_version(void);
 
-// The number of usable GPUs: 0 without a driver, or in a build without CUDA. To learn why it is 0, make a context
-// with `MEDVOX_DEVICE_CUDA` and read the message.
+// The number of GPUs up to the last usable one: 0 without a driver, in a build without CUDA, or if the build has
+// kernels for no GPU here. If it lacks them only for an earlier GPU, that one is counted, but a context for it is
+// refused. To learn why a GPU is unusable, make a context with `MEDVOX_DEVICE_CUDA` and read the message.
 int32_t medvox_gpu_count(void);
 
 // Makes a context, to be freed with `medvox_context_free`. Only `MEDVOX_DEVICE_CUDA` loads the CUDA driver here.
@@ -741,22 +748,24 @@ medvox_status medvox_context_new(const struct medvox_context_options *options,
 // Stops the context's threads, waits for its GPU work, and frees its memory. No call may still be using it.
 void medvox_context_free(struct medvox_context *context);
 
-// The bytes of device memory that the context holds now; 0 for NULL.
+// The bytes of device memory that the context holds now; 0 for NULL. Between calls that is at most 256 MiB.
 size_t medvox_context_device_bytes(const struct medvox_context *context);
 
-// Gives back the device memory that no running call uses, after waiting for the GPU work that last used it.
+// Gives back the device memory and pinned host memory that no running call uses, after waiting for the GPU work that
+// last used it.
 medvox_status medvox_context_release_memory(const struct medvox_context *context, struct medvox_error *error);
 
 // Allocates `bytes` on the GPU `device_id`, to be freed with `medvox_device_free`. The memory is not initialised, suits
 // any element type, and is the caller's: no context counts or caps it. 0 bytes give NULL.
 medvox_status medvox_device_alloc(int32_t device_id, size_t bytes, void **pointer, struct medvox_error *error);
 
-// Frees memory from `medvox_device_alloc`, and refuses any other. It may wait for all work on that GPU. It does
+// Frees memory from `medvox_device_alloc`, and refuses any other. It waits for the work that medvox has enqueued on the
+// memory, and then is as `cuMemFree`: it may wait for all work on that GPU. It invalidates no graph capture. It does
 // nothing for NULL, or in a forked child.
 medvox_status medvox_device_free(void *pointer, struct medvox_error *error);
 
-// Copies `bytes` to, from or within one GPU, on the call's stream; the addresses give the direction. Host memory has
-// been read or written on return. A copy within the GPU only enqueues.
+// Copies `bytes` to, from or within one GPU, on the call's stream; the addresses give the direction. A copy to or from
+// the host waits for the stream. One within the GPU only enqueues.
 medvox_status medvox_device_copy(void *destination,
                                  const void *source,
                                  size_t bytes,

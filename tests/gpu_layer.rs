@@ -1,5 +1,7 @@
 //! The shared GPU layer, on whichever driver is on the library path. `make gpu-layer` runs this on the stand-in.
 
+use std::ffi::{CStr, c_char};
+
 use medvox::gpu::{Pool, Session, Stream, memory, scan};
 use medvox::model::{DType, Place, Status, View, ViewMut};
 
@@ -109,4 +111,142 @@ fn the_pool_is_flat_bounded_and_capped() {
     call(&capped, 1 << 20).unwrap();
     assert_eq!(call(&capped, 2 << 20).unwrap_err().status, Status::OutOfMemory);
     assert!(capped.bytes() <= 3 << 19);
+}
+
+const MIB: usize = 1 << 20;
+
+/// The counters and settings that `docs/standin.md` lists. They are the process's, so tests run one at a time.
+struct StandIn(libloading::Library);
+
+impl StandIn {
+    fn new() -> Self {
+        // SAFETY: loading the driver runs only its own initialisers.
+        Self(unsafe { libloading::Library::new("libcuda.so.1") }.unwrap())
+    }
+
+    fn get(&self, name: &CStr) -> usize {
+        // SAFETY: this is the function's signature.
+        let get = unsafe { self.0.get::<extern "C" fn(*const c_char) -> i64>("standin_get") }.unwrap();
+        get(name.as_ptr()).try_into().unwrap()
+    }
+
+    /// Runs `work` with a setting changed.
+    fn with(&self, name: &CStr, value: usize, work: impl FnOnce()) {
+        // SAFETY: this is the function's signature.
+        let set = unsafe { self.0.get::<extern "C" fn(*const c_char, i64) -> i32>("standin_set") }.unwrap();
+        let before = self.get(name);
+        set(name.as_ptr(), value as i64);
+        work();
+        set(name.as_ptr(), before as i64);
+    }
+
+    /// How much each counter rises during `work`.
+    fn rise<const N: usize>(&self, names: [&CStr; N], work: impl FnOnce()) -> [usize; N] {
+        let before = names.map(|name| self.get(name));
+        work();
+        std::array::from_fn(|index| self.get(names[index]) - before[index])
+    }
+}
+
+/// A call that holds buffers of so many MiB at once, and leaves work on each enqueued.
+fn enqueue_with_scratch(pool: &Pool, sizes: &[usize]) {
+    let session = open(pool);
+    let buffers: Vec<_> = sizes.iter().map(|size| session.uninit::<u8>(size * MIB).unwrap()).collect();
+    buffers.iter().for_each(|buffer| session.fill(buffer.slice(0..1), 1).unwrap());
+}
+
+fn wait() {
+    memory::synchronize(0, Stream::default()).unwrap();
+}
+
+#[test]
+#[ignore = "needs the stand-in"]
+fn a_large_call_keeps_nothing_and_an_ordinary_one_keeps_all_without_waiting() {
+    let (standin, pool, ordinary) = (StandIn::new(), Pool::new(None), [130, 65, 5]);
+    enqueue_with_scratch(&pool, &ordinary);
+    let kept = pool.bytes();
+    assert!(kept >= 200 * MIB);
+
+    assert_eq!(standin.rise([c"synchronisations"], || enqueue_with_scratch(&pool, &[200, 60, 1])), [0]);
+    assert_eq!(pool.bytes(), kept);
+    wait();
+    assert_eq!(standin.get(c"live_bytes"), kept);
+    let counters = [c"synchronisations", c"allocations"];
+    assert_eq!(standin.rise(counters, || enqueue_with_scratch(&pool, &ordinary)), [0, 0]);
+
+    // Another ordinary call displaces the oldest blocks, although they are still in use.
+    assert_eq!(standin.rise(counters, || enqueue_with_scratch(&pool, &[100])), [0, 1]);
+    assert!(pool.bytes() <= 256 * MIB);
+    assert_eq!(standin.rise(counters, || enqueue_with_scratch(&pool, &[100])), [0, 0]);
+    pool.release().unwrap();
+    assert_eq!([standin.get(c"live_bytes"), standin.get(c"live_events")], [0, 0]);
+    wait();
+}
+
+#[test]
+#[ignore = "needs the stand-in"]
+fn a_large_call_that_has_waited_or_has_no_memory_pool_frees_before_it_returns() {
+    let (standin, pool) = (StandIn::new(), Pool::new(None));
+    let waits = standin.rise([c"synchronisations"], || {
+        let session = open(&pool);
+        let buffer = session.uninit::<u8>(257 * MIB).unwrap();
+        session.download(buffer.slice(0..1)).unwrap();
+    });
+    assert_eq!((waits, standin.get(c"live_bytes")), ([1], 0));
+
+    standin.with(c"memory_pools", 0, || standin.with(c"free_waits", 0, || enqueue_with_scratch(&pool, &[257])));
+    assert_eq!([pool.bytes(), standin.get(c"live_bytes")], [0, 0]);
+    wait();
+}
+
+#[test]
+#[ignore = "needs the stand-in"]
+fn memory_that_is_still_being_freed_makes_room_on_a_full_device() {
+    let (standin, pool) = (StandIn::new(), Pool::new(None));
+    standin.with(c"memory_bytes", 300 * MIB, || (0..2).for_each(|_| enqueue_with_scratch(&pool, &[257])));
+    drop(pool);
+    assert_eq!(standin.get(c"live_bytes"), 0);
+}
+
+#[test]
+#[ignore = "needs the stand-in"]
+fn uploads_stay_intact_while_the_host_runs_ahead() {
+    // A quarter of a slab for each call, so that the pinned memory runs out after 128.
+    const BYTES: usize = MIB / 4;
+    let (standin, pool) = (StandIn::new(), Pool::new(None));
+    let firsts = memory::allocate(0, 160).unwrap();
+    let upload = |call: usize| {
+        let session = open(&pool);
+        let table = session.upload(&vec![call as u8; BYTES]).unwrap();
+        // SAFETY: neither end is in host memory.
+        unsafe { memory::copy(firsts.wrapping_add(call), table.ptr().address() as _, 1, Stream::default()) }.unwrap();
+    };
+    let counters = [c"synchronisations", c"pageable_copies", c"pinned_bytes"];
+    assert_eq!(standin.rise(counters, || (0..100).for_each(upload)), [0, 0, 25 * MIB]);
+    wait();
+    assert_eq!(standin.rise(counters, || (100..160).for_each(upload)), [0, 0, 0]);
+    let mut found = [0u8; 160];
+    // SAFETY: `found` is as long as the copy.
+    unsafe { memory::copy(found.as_mut_ptr(), firsts, found.len(), Stream::default()) }.unwrap();
+    assert_eq!(found, std::array::from_fn(|call| call as u8));
+    memory::free(firsts).unwrap();
+
+    let session = open(&pool);
+    let table = session.uninit::<u8>(MIB).unwrap();
+    let write = |_| session.write(&table, &vec![0; MIB]).unwrap();
+    assert_eq!(standin.rise(counters, || (0..33).for_each(write)), [1, 1, 7 * MIB], "the 33rd has no slab");
+}
+
+#[test]
+#[ignore = "needs the stand-in"]
+fn several_downloads_cost_one_wait() {
+    let (standin, pool) = (StandIn::new(), Pool::new(None));
+    let session = open(&pool);
+    let [a, b, c, large] =
+        [(3, 1), (MIB, 2), (700_001, 3), (MIB + 1, 4)].map(|(len, byte)| session.filled::<u8>(len, byte).unwrap());
+    let counters = [c"synchronisations", c"pageable_copies"];
+    let small = || assert!(session.download((&a, &b, &c)).unwrap() == (vec![1; 3], vec![2; MIB], vec![3; 700_001]));
+    assert_eq!(standin.rise(counters, small), [1, 0]);
+    let mixed = || assert!(session.download((&large, &a)).unwrap() == (vec![4; MIB + 1], vec![1; 3]));
+    assert_eq!(standin.rise(counters, mixed), [1, 1]);
 }

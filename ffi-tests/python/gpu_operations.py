@@ -33,6 +33,11 @@ OPERATIONS = {
 }
 
 
+def staged_copy(a, **kw):
+    """Overwrites `a.ref` from the host. On device arrays it leaves work enqueued on scratch and on pinned memory."""
+    return medvox.pad(np.ones(SHAPE, np.uint8), 0, out=a.ref, **kw)
+
+
 def arrays(put=np.asarray):
     rng = np.random.default_rng(5)
     ref = rng.integers(0, 4, (5, 3, 4), np.uint8).repeat(3, 1).repeat(9, 2)
@@ -65,10 +70,10 @@ class Context:
         checked("medvox_context_release_memory", self.handle)
 
     def run(self, operation, inputs, stream=0, within=None):
-        """Runs an operation here, with the C call alone inside the context manager `within`."""
+        """Runs an operation, named or not, with the C call alone inside the context manager `within`."""
         _route.target = self.handle, stream, within or contextlib.nullcontext()
         try:
-            return OPERATIONS[operation](inputs, device="cuda")
+            return OPERATIONS.get(operation, operation)(inputs, device="cuda")
         finally:
             del _route.target
 

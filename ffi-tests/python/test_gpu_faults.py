@@ -10,12 +10,15 @@ import numpy as np
 import pytest
 
 import medvox
-from gpu_operations import OPERATIONS, Context, arrays, contents
+from gpu_operations import OPERATIONS, Context, arrays, contents, staged_copy
+from medvox._library import checked, lib
 from standin_hooks import ILLEGAL_ADDRESS, UNKNOWN
 
 every_operation = pytest.mark.parametrize("operation", OPERATIONS)
 # medvox has another way round each of these, so their failure need not fail the call.
 AVOIDABLE = {"cuEventCreate", "cuEventRecord", "cuEventQuery", "cuEventDestroy_v2", "cuCtxPopCurrent_v2"}
+# These fail the call where it starts, but not where it cleans up.
+AVOIDABLE |= {"cuCtxPushCurrent_v2", "cuThreadExchangeStreamCaptureMode"}
 
 
 @contextlib.contextmanager
@@ -24,7 +27,7 @@ def no_leak(standin):
     with standin.counting() as rise:
         yield
         gc.collect()
-    assert (rise.live_allocations, rise.live_events) == (0, 0)
+    assert (rise.live_allocations, rise.live_bytes, rise.live_events, rise.pinned_bytes) == (0, 0, 0, 0)
 
 
 def fail_call(standin, context, operation, inputs, nth, code):
@@ -33,7 +36,7 @@ def fail_call(standin, context, operation, inputs, nth, code):
     try:
         result = context.run(operation, inputs, within=failing)
     except medvox.Error as error:
-        assert failing.call in str(error)
+        assert failing.call in str(error) or (code == ILLEGAL_ADDRESS and failing.call in AVOIDABLE)
         return failing.call, error.status, None
     return failing.call, None, result
 
@@ -41,15 +44,15 @@ def fail_call(standin, context, operation, inputs, nth, code):
 @every_operation
 @pytest.mark.parametrize("inputs_on", ["device", "host"])
 def test_each_driver_call_can_fail(standin, cuda, operation, inputs_on):
-    inputs = arrays(cuda.put if inputs_on == "device" else np.asfortranarray)
-    expected, failed = contents(Context().run(operation, inputs)), set()
     with no_leak(standin):
+        inputs = arrays(cuda.put if inputs_on == "device" else np.asfortranarray)
+        expected, failed = contents(Context().run(operation, inputs)), set()
         for nth in itertools.count(1):
             context = Context()
             call, status, result = fail_call(standin, context, operation, inputs, nth, UNKNOWN)
             assert standin.current_context() is None, call
             if status is None:
-                assert call is None or call in AVOIDABLE or call == "cuCtxPushCurrent_v2"
+                assert call is None or call in AVOIDABLE
             else:
                 assert status == "driver", call
                 result = context.run(operation, inputs)
@@ -58,6 +61,7 @@ def test_each_driver_call_can_fail(standin, cuda, operation, inputs_on):
             if call is None:
                 break
             failed.add(call)
+        del inputs
     assert "cuLaunchKernel" in failed
 
 
@@ -69,7 +73,7 @@ def test_the_device_can_be_lost_at_each_driver_call(standin, cuda, operation):
         call, status, result = fail_call(standin, context, operation, inputs, nth, ILLEGAL_ADDRESS)
         if call is None:
             break
-        assert status == "device_lost" or (status is None and call in AVOIDABLE | {"cuCtxPushCurrent_v2"}), call
+        assert status == "device_lost" or (status is None and call in AVOIDABLE), call
         if call != "cuCtxPushCurrent_v2":  # before it, the stand-in has no context to lose
             with pytest.raises(medvox.Error, match="restart the process") as raised:
                 context.run(operation, inputs)
@@ -90,19 +94,39 @@ def test_a_lost_device_lets_go_of_its_scratch(standin, cuda):
 
 
 def test_a_failed_release_can_be_repeated(standin, cuda):
-    inputs = arrays(cuda.put)
     with no_leak(standin):
         for nth in itertools.count(1):
-            context = Context()
-            result = context.run("distance_transform", inputs)
+            inputs, context = arrays(cuda.put), Context()
+            result = context.run(staged_copy, inputs)
             with standin.failing(nth) as failing, contextlib.suppress(medvox.Error):
                 context.release()
             context.release()
             assert context.bytes() == 0
-            del context, result
+            del inputs, context, result
             if failing.call is None:
                 break
     assert nth > 3
+
+
+def test_a_failed_free_can_be_repeated(standin):
+    with no_leak(standin):
+        for nth in itertools.count(1):
+            pointer = ctypes.c_void_p()
+            checked("medvox_device_alloc", 0, 16, pointer)
+            checked("medvox_device_copy", pointer.value, pointer.value + 8, 8, None)
+            with standin.failing(nth) as failing:
+                status = lib.medvox_device_free(pointer, None)
+            if status:
+                checked("medvox_device_free", pointer)
+            if failing.call is None:
+                break
+    assert nth > 3
+
+
+def test_a_code_that_the_bindings_do_not_know_is_reported(standin, cuda):
+    with pytest.raises(medvox.Error, match=r"an unknown error \(54321\)") as raised:
+        Context().run("extract", arrays(cuda.put), within=standin.failing(1, 54321))
+    assert raised.value.status == "driver"
 
 
 @every_operation
@@ -120,7 +144,7 @@ def test_the_scratch_cap_holds(cuda, operation):
             assert context.bytes() <= cap
     else:
         pytest.fail("no cap was large enough")
-    assert cap > 1000, "the smallest caps should have been refused"
+    assert cap > 1000, "the host inputs alone should have been too much for the smallest caps"
     assert contents(context.run(operation, inputs)) == expected
 
 
@@ -158,19 +182,20 @@ def heap_bytes():
 @every_operation
 def test_memory_is_flat_over_many_calls(standin, cuda, operation):
     """A host array beside device arrays, and the reverse. `make gpu-soak` raises the number of calls."""
-    host, device = arrays(), arrays(cuda.put)
-    host.ref, device.ref = device.ref, host.ref
 
-    def run(calls):
+    def run(calls, host, device):
         for inputs in itertools.islice(itertools.cycle([host, device]), calls):
             context.run(operation, inputs)
         standin.synchronize()
-        return context.bytes(), standin["live_bytes"]
+        return context.bytes(), standin["live_bytes"], standin["pinned_bytes"]
 
     with no_leak(standin):
-        context = Context()
-        held, heap = run(4), heap_bytes()
-        assert run(int(os.environ.get("MEDVOX_SOAK_CALLS", "10"))) == held
+        context, host, device = Context(), arrays(), arrays(cuda.put)
+        host.ref, device.ref = device.ref, host.ref
+        (*held, _), heap = run(4, host, device), heap_bytes()
+        *later, pinned = run(int(os.environ.get("MEDVOX_SOAK_CALLS", "10")), host, device)
+        assert later == held and pinned <= 32 << 20
         assert heap_bytes() - heap < 128 << 10
         context.release()
         assert context.bytes() == 0
+        del host, device

@@ -72,8 +72,9 @@ pub extern "C" fn medvox_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// The number of usable GPUs: 0 without a driver, or in a build without CUDA. To learn why it is 0, make a context
-/// with `MEDVOX_DEVICE_CUDA` and read the message.
+/// The number of GPUs up to the last usable one: 0 without a driver, in a build without CUDA, or if the build has
+/// kernels for no GPU here. If it lacks them only for an earlier GPU, that one is counted, but a context for it is
+/// refused. To learn why a GPU is unusable, make a context with `MEDVOX_DEVICE_CUDA` and read the message.
 #[unsafe(no_mangle)]
 pub extern "C" fn medvox_gpu_count() -> i32 {
     std::panic::catch_unwind(gpu::device_count).unwrap_or(0) as i32
@@ -108,14 +109,15 @@ pub unsafe extern "C" fn medvox_context_free(context: *mut medvox_context) {
     unsafe { args::free(context) }
 }
 
-/// The bytes of device memory that the context holds now; 0 for NULL.
+/// The bytes of device memory that the context holds now; 0 for NULL. Between calls that is at most 256 MiB.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_context_device_bytes(context: *const medvox_context) -> usize {
     // SAFETY: null or a live handle.
     unsafe { context.as_ref() }.map_or(0, |context| context.0.scratch.bytes())
 }
 
-/// Gives back the device memory that no running call uses, after waiting for the GPU work that last used it.
+/// Gives back the device memory and pinned host memory that no running call uses, after waiting for the GPU work that
+/// last used it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_context_release_memory(
     context: *const medvox_context,

@@ -25,15 +25,16 @@ pub unsafe extern "C" fn medvox_device_alloc(
     })
 }
 
-/// Frees memory from `medvox_device_alloc`, and refuses any other. It may wait for all work on that GPU. It does
+/// Frees memory from `medvox_device_alloc`, and refuses any other. It waits for the work that medvox has enqueued on the
+/// memory, and then is as `cuMemFree`: it may wait for all work on that GPU. It invalidates no graph capture. It does
 /// nothing for NULL, or in a forked child.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_device_free(pointer: *mut c_void, error: *mut medvox_error) -> medvox_status {
     export!(error, { memory::free(pointer.cast()) })
 }
 
-/// Copies `bytes` to, from or within one GPU, on the call's stream; the addresses give the direction. Host memory has
-/// been read or written on return. A copy within the GPU only enqueues.
+/// Copies `bytes` to, from or within one GPU, on the call's stream; the addresses give the direction. A copy to or from
+/// the host waits for the stream. One within the GPU only enqueues.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_device_copy(
     destination: *mut c_void,

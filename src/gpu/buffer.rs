@@ -110,11 +110,11 @@ impl Session<'_> {
         if to.is_empty() { Ok(()) } else { self.enqueue().fill(to.start.address(), byte, to.bytes()) }
     }
 
-    /// `values` has been read on return. Only pinned memory makes this wait for the stream.
+    /// `values` has been read on return. More than 1 MiB makes this wait for the stream.
     pub fn write<'b, T: NoUninit>(&self, to: impl Into<Span<'b, T>>, values: &[T]) -> Result<()> {
         let to = to.into();
         assert_eq!(to.len, values.len());
-        if to.is_empty() { Ok(()) } else { self.enqueue().upload(to.start.address(), bytemuck::cast_slice(values)) }
+        if to.is_empty() { Ok(()) } else { self.send(to.start.address(), bytemuck::cast_slice(values)) }
     }
 
     /// The two must be of one length, and apart.

@@ -12,6 +12,7 @@ pub mod memory;
 pub mod morphological;
 mod params;
 pub mod patch;
+mod pinned;
 mod pointer;
 pub mod scan;
 mod scratch;

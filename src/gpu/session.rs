@@ -1,11 +1,14 @@
 //! One call's use of a GPU: its stream, its scratch memory and its launches.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 use bytemuck::NoUninit;
 
-use super::driver::{Device, Queue, Stream};
+use super::driver::{self, Device, Queue, Stream};
 use super::kernel::{Extent, Kernel};
+use super::memory;
+use super::pinned::Transfers;
 use super::scratch::{self, Block, Pool};
 use crate::model::{Error, Result, Status};
 
@@ -18,14 +21,24 @@ pub struct Session<'a> {
     pool: &'a Pool,
     /// Blocks of dropped buffers. Stream order makes them safe to use again within the call.
     spare: RefCell<Vec<Block>>,
+    transfers: Transfers<'a>,
+    /// The allocations from [`memory::allocate`] that the call's tensors lie in.
+    owners: RefCell<Vec<usize>>,
     /// Whether work of this call may still be pending.
     busy: Cell<bool>,
 }
 
 impl<'a> Session<'a> {
     pub fn open(pool: &'a Pool, device: i32, stream: Stream) -> Result<Self> {
-        let queue = Device::get(device)?.enter()?.with_stream(stream)?;
-        Ok(Self { queue, pool, spare: RefCell::default(), busy: Cell::new(false) })
+        driver::ensure_device(device)?;
+        Ok(Self {
+            queue: Device::get(device)?.enter()?.with_stream(stream)?,
+            pool,
+            spare: RefCell::default(),
+            transfers: Transfers::new(&pool.pinned),
+            owners: RefCell::default(),
+            busy: Cell::new(false),
+        })
     }
 
     pub fn device(&self) -> i32 {
@@ -94,8 +107,19 @@ impl<'a> Session<'a> {
         &self.queue
     }
 
+    pub(super) fn send(&self, to: usize, from: &[u8]) -> Result<()> {
+        self.transfers.upload(self.enqueue(), to, from)
+    }
+
     pub(super) fn read_back(&self, copies: &mut [(&mut [u8], usize)]) -> Result<()> {
-        self.enqueue().download(copies).inspect(|()| self.busy.set(false))
+        self.transfers.download(self.enqueue(), copies).inspect(|()| self.busy.set(false))
+    }
+
+    /// Checks that kernels can reach a caller's memory.
+    pub(super) fn borrow_device_memory(&self, name: &str, span: Range<usize>) -> Result<()> {
+        memory::ensure_on_device(name, span.clone(), &self.queue.current)?;
+        self.owners.borrow_mut().extend(memory::owner_of(span.start));
+        Ok(())
     }
 
     pub(super) fn take_block(&self, bytes: usize) -> Result<Block> {
@@ -108,7 +132,7 @@ impl<'a> Session<'a> {
         match self.pool.take(self.enqueue(), size) {
             // Spare blocks of other sizes can make room.
             Err(error) if error.status == Status::OutOfMemory && !spare.is_empty() => {
-                self.return_blocks(std::mem::take(&mut spare));
+                self.pool.give_back(&self.queue, std::mem::take(&mut spare), self.queue.fence_or_wait());
                 self.pool.take(self.enqueue(), size)
             }
             outcome => outcome,
@@ -118,19 +142,18 @@ impl<'a> Session<'a> {
     pub(super) fn keep_block(&self, block: Block) {
         self.spare.borrow_mut().push(block);
     }
-
-    fn return_blocks(&self, blocks: Vec<Block>) {
-        if blocks.is_empty() {
-            return;
-        }
-        // With no fence to be had, waiting is as safe. If that fails too, the device runs nothing more.
-        let fence = self.busy.get().then(|| self.queue.fence().inspect_err(|_| drop(self.synchronize())).ok());
-        self.pool.give_back(blocks, fence.flatten());
-    }
 }
 
 impl Drop for Session<'_> {
+    /// Everything that the call used goes back behind one fence.
     fn drop(&mut self) {
-        self.return_blocks(self.spare.take());
+        let (blocks, owners) = (self.spare.take(), self.owners.take());
+        let holds_memory = !blocks.is_empty() || !owners.is_empty() || self.transfers.holds_memory();
+        let fence = if holds_memory && self.busy.get() { self.queue.fence_or_wait() } else { None };
+        if let Some(fence) = &fence {
+            memory::keep_until(&owners, fence, &self.queue.current);
+        }
+        self.transfers.give_back(&self.queue, fence.as_ref());
+        self.pool.give_back(&self.queue, blocks, fence);
     }
 }

@@ -7,7 +7,6 @@ use std::slice;
 
 use super::Volume;
 use super::buffer::Buffer;
-use super::memory::ensure_on_device;
 use super::session::Session;
 use crate::model::view::MAX_RANK;
 use crate::model::{Place, Result, View, ViewMut, alloc};
@@ -109,7 +108,7 @@ impl Session<'_> {
         let mut strides = [0; MAX_RANK];
         strides[MAX_RANK - view.rank()..].copy_from_slice(view.strides());
         let (address, copy) = if view.place() != Place::Host {
-            ensure_on_device(view.name(), view.span(), self.device())?;
+            self.borrow_device_memory(view.name(), view.span())?;
             (view.data() as usize, None)
         } else if view.is_empty() {
             (0, None)
