@@ -65,4 +65,13 @@ HAS_GPU && Libc.Libdl.dlsym_e(Libc.Libdl.dlopen("libcuda.so.1"), :standin_get) !
     @test Medvox.distance_transform(elsewhere; device = "cuda").device == 1
     @test status(() -> Medvox.compare(array, elsewhere, 1)) == :device
     @test counter("faults") == 0
+
+    # The first GPU is one for which the library has no kernels.
+    script = """
+        using Medvox
+        print(Medvox.devices(), Medvox.DeviceArray{UInt8}(undef, 1).device, Medvox.pad([7], 0; device = "cuda"))
+        try Medvox.pad([7], 0; device = "cuda:0") catch failure; print(failure.status) end
+    """
+    command = `$(Base.julia_cmd()) --project=$(Base.active_project()) -e $script`
+    @test readchomp(addenv(command, "STANDIN_COMPUTE_CAPABILITY_0" => "70")) == """["cpu", "cuda:1"]1[7]no_gpu"""
 end

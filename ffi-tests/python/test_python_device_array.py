@@ -2,6 +2,7 @@
 
 import copy
 import ctypes
+import importlib.util
 import pickle
 
 import numpy as np
@@ -15,7 +16,6 @@ from interop import (
     PATCHES,
     DLPackOnly,
     InterfaceOnly,
-    OldDLPackOnly,
     address,
     halves,
     means,
@@ -27,6 +27,7 @@ from medvox._call import Call
 from medvox._library import checked
 
 pytestmark = pytest.mark.usefixtures("cuda")
+needs_dlpack_1 = pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="NumPy lacks DLPack 1.0")
 
 ARRAYS = {
     **{name: layout(IMAGE) for name, layout in LAYOUTS.items()},
@@ -89,27 +90,75 @@ def test_its_cuda_array_interface():
     array = DeviceArray.from_host(IMAGE)
     expected = {"version": 3, "shape": (2, 4, 6), "typestr": "<i2", "strides": None, "stream": 1}
     assert array.__cuda_array_interface__ == {**expected, "data": (address(array), False)}
-    assert DeviceArray.from_host(IMAGE[::-1]).__cuda_array_interface__["strides"] == (-48, 12, 2)
+    flipped = DeviceArray.from_host(IMAGE[::-1]).__cuda_array_interface__
+    assert (flipped["strides"], flipped["data"][1]) == ((-48, 12, 2), True)
     assert address(DeviceArray.from_host(IMAGE[:0])) == 0
     assert not hasattr(DeviceArray.empty(3, "bfloat16"), "__cuda_array_interface__")
 
 
-@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="NumPy lacks DLPack 1.0")
+@needs_dlpack_1
 def test_its_dlpack_export():
-    array = DeviceArray.from_host(IMAGE[::-1])
+    array = DeviceArray.from_host(np.asfortranarray(IMAGE))
     assert '"dltensor"' in repr(array.__dlpack__()) and '"dltensor"' in repr(array.__dlpack__(max_version=(0, 8)))
     for copied in False, True:
         capsule = array.__dlpack__(max_version=(1, 3), dl_device=(2, 0), copy=copied, stream=-1)
         tensor, managed = _dlpack._open(capsule)
         assert (managed.major, managed.flags, tensor.data != address(array)) == (1, 2 * copied, copied)
         assert (tensor.device.device_type, tensor.device.device_id, tensor.dtype.code) == (2, 0, 0)
-        assert (tensor.shape[:3], tensor.strides[:3]) == ([2, 4, 6], [-24, 6, 1])
-    assert np.array_equal(np.from_dlpack(array, device="cpu"), IMAGE[::-1])
+        assert (tensor.shape[:3], tensor.strides[:3]) == ([2, 4, 6], [1, 2, 8])
+    assert np.array_equal(np.from_dlpack(array, device="cpu"), IMAGE)
     for keywords in {"dl_device": (1, 0), "copy": False}, {"dl_device": (2, 1)}:
         with pytest.raises(BufferError):
             array.__dlpack__(**keywords)
     with pytest.raises(ValueError, match="stream is 0"):
         array.__dlpack__(stream=0)
+
+
+@needs_dlpack_1
+@pytest.mark.parametrize("host", [IMAGE[::-1], IMAGE[:, ::-2, 1:], np.flip(IMAGE).T, (IMAGE > 9)[0, 1, ::-1]])
+def test_a_flipped_array_is_exported_as_a_copy_or_not_at_all(host):
+    array = DeviceArray.from_host(host)
+    for keywords in {"max_version": (1, 0)}, {"copy": True}:
+        capsule = array.__dlpack__(**keywords)
+        tensor, managed = _dlpack._open(capsule)
+        assert managed is None or managed.flags == 2
+        assert tensor.strides[: host.ndim] == [stride // host.itemsize for stride in host.copy().strides]
+        found = np.empty(host.shape, host.dtype)
+        checked("medvox_device_copy", found.ctypes.data, tensor.data, found.nbytes, None)
+        assert np.array_equal(found, host)
+    found = np.from_dlpack(array, device="cpu")
+    assert np.array_equal(found, host) and min(found.strides) > 0
+    # Before DLPack 1.0, a consumer cannot be told that its writes would be lost.
+    for keywords in {"max_version": (1, 0), "copy": False}, {}:
+        with pytest.raises(BufferError, match="negative stride"):
+            array.__dlpack__(**keywords)
+    with pytest.raises(medvox.ArgumentError, match="copy"):
+        medvox.pad(host, 0, out=DLPackOnly(array))
+
+
+@pytest.mark.parametrize("host", [IMAGE[:1][::-1], IMAGE[::-1, :0]], ids=["one layer", "empty"])
+def test_a_negative_stride_that_is_never_taken_is_not_exported(host):
+    array = DeviceArray.from_host(host)
+    assert array.strides[0] < 0
+    capsule, interface = array.__dlpack__(copy=False), array.__cuda_array_interface__
+    tensor, _ = _dlpack._open(capsule)
+    assert (tensor.data or 0) == address(array) and min(tensor.strides[:3]) >= 0
+    assert min(interface["strides"] or [0]) >= 0 and not interface["data"][1]
+
+
+@needs_dlpack_1
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="torch is not installed")
+def test_a_flipped_array_does_not_abort_torch():
+    run_python("""
+        import pytest, torch
+        from interop import *
+
+        for host in IMAGE[::-1], IMAGE[:1][::-1]:
+            capsule = medvox.DeviceArray.from_host(host).__dlpack__(dl_device=(1, 0))
+            assert np.array_equal(torch.from_dlpack(capsule).numpy(), host)
+        with pytest.raises(TypeError, match="read only"):
+            torch.as_tensor(InterfaceOnly(medvox.DeviceArray.from_host(IMAGE[::-1])))
+    """)
 
 
 def test_an_export_can_die_during_an_exception_or_at_exit():
@@ -123,7 +172,23 @@ def test_an_export_can_die_during_an_exception_or_at_exit():
     """)
 
 
-@pytest.mark.parametrize("wrap", [DLPackOnly, OldDLPackOnly, InterfaceOnly])
+class Unguarded(DLPackOnly):
+    """Another library's array, which exports negative strides as they are."""
+
+    def __dlpack__(self, *, max_version=None, stream=None):
+        return _dlpack.export(self.array._tensor, max_version)
+
+
+class OldUnguarded(Unguarded):
+    def __dlpack__(self, stream=None):
+        return super().__dlpack__()
+
+
+def writable_interface(array):
+    return InterfaceOnly(array, data=(address(array), False))
+
+
+@pytest.mark.parametrize("wrap", [Unguarded, OldUnguarded, writable_interface])
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_each_protocol_is_read_and_written_in_place(layout, wrap):
     image, out = DeviceArray.from_host(layout(IMAGE)), DeviceArray.from_host(layout(np.zeros_like(PATCHES)))

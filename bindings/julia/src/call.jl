@@ -40,7 +40,7 @@ function execute(
     f, arguments...; device = nothing, threads = nothing, max_device_bytes = nothing, stream = nothing, progress = nothing,
 )
     arrays = Any[a.array for a in arguments if a isa Tensor && a.array isa DeviceArray]
-    gpu = isempty(arrays) ? 0 : arrays[1].device
+    gpu = isempty(arrays) ? nothing : arrays[1].device
     held = context(device, gpu, threads, max_device_bytes)
     stream = stream === nothing && !isempty(arrays) ? arrays[1].stream : stream_handle(stream)
     # The library refuses arrays on a second GPU.

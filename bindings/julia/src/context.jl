@@ -3,13 +3,13 @@
 const CONTEXTS = Dict{NTuple{4,Int},Handle{C.medvox_context}}()
 const CONTEXTS_LOCK = ReentrantLock()
 
-# `gpu` is the GPU that a plain "cuda" means.
+# `gpu` is the GPU that holds the arrays, or nothing.
 function parse_device(device, gpu)
     device === nothing && return C.MEDVOX_DEVICE_AUTO, 0
     parts = match(r"^(?:cpu|(cuda)(?::([0-9]{1,6}))?)\z", string(device))
     parts === nothing && refuse("device is $(shown(device)), but must be nothing, \"cpu\", \"cuda\" or \"cuda:N\"")
     parts[1] === nothing && return C.MEDVOX_DEVICE_CPU, 0
-    return C.MEDVOX_DEVICE_CUDA, parts[2] === nothing ? gpu : parse(Int, parts[2])
+    return C.MEDVOX_DEVICE_CUDA, parts[2] === nothing ? @something(gpu, default_gpu()) : parse(Int, parts[2])
 end
 
 function context(wanted, gpu, threads, cap)
@@ -22,14 +22,30 @@ function context(wanted, gpu, threads, cap)
     end
 end
 
+# The count may include a GPU for which the library has no kernels. A context for that one is refused.
+function is_usable(gpu)
+    try
+        context("cuda", gpu, nothing, nothing)
+        return true
+    catch failure
+        failure isa Error || rethrow()
+        return false
+    end
+end
+
+usable_gpus() = filter(is_usable, 0:Int(C.medvox_gpu_count())-1)
+
+# If none is usable it is 0, whose use then gives the reason.
+default_gpu() = get(usable_gpus(), 1, 0)
+
 contexts() = @lock CONTEXTS_LOCK collect(values(CONTEXTS))
 
 """
     devices() -> Vector{String}
 
-The values that `device` can take here: `"cpu"`, then `"cuda:0"` and so on.
+The values that `device` can take here: `"cpu"`, then `"cuda:N"` for each GPU that can run the kernels.
 """
-devices() = String["cpu"; ["cuda:$number" for number in 0:C.medvox_gpu_count()-1]]
+devices() = String["cpu"; ["cuda:$number" for number in usable_gpus()]]
 
 """
     device_bytes() -> Int

@@ -1,10 +1,10 @@
 """
-    DeviceArray(array; device = 0, stream = nothing)
-    DeviceArray{T}(undef, dims...; device = 0, stream = nothing)
+    DeviceArray(array; device = nothing, stream = nothing)
+    DeviceArray{T}(undef, dims...; device = nothing, stream = nothing)
 
-An array on the GPU with the number `device`, which every function takes in place of a host array. `Array(a)` copies it
-back. The garbage collector frees it, and `finalize(a)` does so at once. Work on it is ordered on `stream`, which must
-outlive it. See `unsafe_wrap` for memory that you own.
+An array on the GPU with the number `device`, by default the first in `devices()`. Every function takes it in place of a
+host array, and `Array(a)` copies it back. The garbage collector frees it, and `finalize(a)` does so at once. Work on it
+is ordered on `stream`, which must outlive it. See `unsafe_wrap` for memory that you own.
 """
 struct DeviceArray{T,N}
     memory::Handle{Cvoid}
@@ -41,11 +41,12 @@ function allocate(device, bytes)
     end
     # The collector does not see device memory, so dead arrays may hold all of it.
     GC.gc()
+    release_memory()
     return attempt()
 end
 
-function DeviceArray{T}(::UndefInitializer, dims::Tuple; device = 0, stream = nothing) where {T}
-    dims, device = checked_dims(T, dims), integer("device", device, 0, typemax(Int32))
+function DeviceArray{T}(::UndefInitializer, dims::Tuple; device = nothing, stream = nothing) where {T}
+    dims, device = checked_dims(T, dims), integer("device", @something(device, default_gpu()), 0, typemax(Int32))
     memory = allocate(device, prod(dims) * sizeof(T))
     return DeviceArray{T,length(dims)}(memory, dims, column_major(dims), device, stream_handle(stream), nothing)
 end

@@ -101,6 +101,11 @@ class Tensor:
         steps = [abs(stride) if length > 1 else 0 for length, stride in zip(self.shape, self.strides, strict=True)]
         return tuple(sorted(range(len(steps)), key=lambda axis: (steps[axis] > 0, -steps[axis])))
 
+    @property
+    def flipped(self) -> bool:
+        """Whether the elements run backwards in memory along some axis."""
+        return self.span()[0] > 0
+
     def span(self) -> tuple[int, int]:
         """The bytes from the lowest element up to the one at index 0, and up to the end of the highest."""
         if 0 in self.shape:

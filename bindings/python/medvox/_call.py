@@ -9,9 +9,10 @@ from typing import Any
 from . import _abi, _cuda, _interrupt, _outputs
 from ._arrays import DEFAULT_STREAM, Tensor
 from ._borrow import borrow
-from ._context import context, parse_device
+from ._context import context, default_gpu, parse_device
 from ._device_array import DeviceArray, lend
 from ._library import quick
+from ._room import with_room
 from ._table import Table, read_table
 
 _free_table = quick("medvox_table_free")
@@ -55,11 +56,19 @@ class Call:
         array's stream is ordered before it and after it, so that the array's owner may reuse the memory at once.
         """
         gpu = self._on_gpu[0].gpu if self._on_gpu else None
-        number = gpu if self._number is None and self._choice == _abi.MEDVOX_DEVICE_CUDA else self._number
-        arguments = (context(self._choice, number or 0, self._threads), *arguments)
-        if gpu is None:
+        named = 0
+        if self._choice == _abi.MEDVOX_DEVICE_CUDA:
+            named = self._number if self._number is not None else gpu if gpu is not None else default_gpu()
+        arguments = (context(self._choice, named, self._threads), *arguments)
+        # A second attempt is sound, since an operation that adds to its output has all its memory before it starts to.
+        if gpu is not None:
+            with_room(gpu, lambda: self._run_on_streams(gpu, function, arguments))
+        elif self._choice == _abi.MEDVOX_DEVICE_CUDA:
+            with_room(named, lambda: _interrupt.run(function, arguments, DEFAULT_STREAM))
+        else:
             _interrupt.run(function, arguments, DEFAULT_STREAM)
-            return
+
+    def _run_on_streams(self, gpu: int, function: str, arguments: tuple[Any, ...]) -> None:
         # The library refuses arrays on a second GPU.
         tensors = sorted((t for t in self._on_gpu if t.gpu == gpu), key=lambda tensor: tensor.kind == "other")
         stream, *others = dict.fromkeys(t.stream for t in tensors if t.stream is not None) or [DEFAULT_STREAM]

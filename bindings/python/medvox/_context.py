@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from . import _abi
 from ._convert import integer, options
-from ._errors import ArgumentError
+from ._errors import ArgumentError, Error
 from ._library import Handle, checked, lib
 
 _contexts: dict[tuple[int, int, int], Handle] = {}
@@ -32,9 +33,24 @@ def context(choice: int, number: int, threads: int | None) -> Handle:
     return _contexts[key]
 
 
+def _usable_gpus() -> Iterator[int]:
+    """The count may include a GPU for which the library has no kernels. A context for that one is refused."""
+    for number in range(lib.medvox_gpu_count()):
+        try:
+            context(_abi.MEDVOX_DEVICE_CUDA, number, None)
+        except Error:
+            continue
+        yield number
+
+
+def default_gpu() -> int:
+    """The GPU that a plain "cuda" means. If none is usable it is 0, whose use then gives the reason."""
+    return next(_usable_gpus(), 0)
+
+
 def devices() -> list[str]:
-    """The values that `device=` can take here: "cpu", then "cuda:0" and so on."""
-    return ["cpu", *(f"cuda:{number}" for number in range(lib.medvox_gpu_count()))]
+    """The values that `device=` can take here: "cpu", then "cuda:N" for each GPU that can run the kernels."""
+    return ["cpu", *(f"cuda:{number}" for number in _usable_gpus())]
 
 
 def device_bytes() -> int:

@@ -10,6 +10,7 @@ from ._arrays import DEFAULT_STREAM
 from ._convert import options
 from ._errors import ArgumentError
 from ._library import checked, lib
+from ._room import with_room
 
 # DLPack and the CUDA array interface forbid 0, and write the legacy default stream as CUDA's other handle for it.
 LEGACY_STREAM = 1
@@ -22,12 +23,12 @@ class Allocation:
         address = ctypes.c_void_p()
         # At exit the driver frees everything, and may already be shutting down.
         weakref.finalize(self, lib.medvox_device_free, address, None).atexit = False
-        checked("medvox_device_alloc", gpu, size, address)
+        with_room(gpu, lambda: checked("medvox_device_alloc", gpu, size, address))
         self.address = address.value or 0
 
 
 def copy(to: int, source: int, size: int) -> None:
-    """Copies between host and device memory on the default stream."""
+    """Copies on the default stream, and waits for it unless both ends are on the GPU."""
     checked("medvox_device_copy", to, source, size, None)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _abi, _cuda, _dlpack
 from ._arrays import DEFAULT_STREAM, TYPES, Tensor, dense_strides, item_size, numpy_type, type_name, unsupported_type
 from ._borrow import borrow
-from ._context import parse_device
+from ._context import default_gpu, parse_device
 from ._convert import integer, listed
 from ._errors import ArgumentError
 
@@ -21,14 +21,15 @@ def _gpu(device: object) -> int:
     choice, number = parse_device(device)
     if choice != _abi.MEDVOX_DEVICE_CUDA:
         raise ArgumentError(f"device is {device!r}, but must be 'cuda' or 'cuda:N'", "device")
-    return number or 0
+    return default_gpu() if number is None else number
 
 
 class DeviceArray:
     """An array in GPU memory. Make one with `from_host` or `empty`.
 
     Its work is queued on the default stream. torch, CuPy and JAX can take it without a copy, through DLPack or
-    `__cuda_array_interface__`. Its memory is the caller's, so `device_bytes` does not count it.
+    `__cuda_array_interface__`, unless it has a negative stride: DLPack then gives a copy, and the interface calls it
+    read-only. Its memory is the caller's, so `device_bytes` does not count it.
     """
 
     _tensor: Tensor
@@ -100,15 +101,17 @@ class DeviceArray:
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        tensor = self._tensor
+        tensor = _without_idle_signs(self._tensor)
         if tensor.dtype == "bfloat16":
             raise AttributeError("__cuda_array_interface__ has no name for bfloat16: use DLPack")
+        strides = tuple(stride * item_size(tensor.dtype) for stride in tensor.strides)
         return {
             "version": 3,
             "shape": tensor.shape,
             "typestr": self.dtype.str,
-            "data": (tensor.address, False),
-            "strides": None if tensor.strides == dense_strides(tensor.shape) else self.strides,
+            # torch, which a negative stride would abort, refuses a read-only array. CuPy takes both.
+            "data": (tensor.address, tensor.flipped),
+            "strides": None if tensor.strides == dense_strides(tensor.shape) else strides,
             "stream": _cuda.LEGACY_STREAM,
         }
 
@@ -127,18 +130,37 @@ class DeviceArray:
         if dl_device is not None and tuple(dl_device) != own:
             if dl_device[0] != _abi.MEDVOX_MEMORY_HOST or copy is False:
                 raise BufferError(f"a DeviceArray on {self.device} cannot be exported to the device {dl_device}")
-            bits = self._host_view(np.dtype(f"u{item_size(tensor.dtype)}"))
-            host = Tensor(bits, bits.ctypes.data, None, tensor.dtype, tensor.shape, tensor.strides)
-            return _dlpack.export(host, max_version, copied=True)
+            return _dlpack.export(self._host_copy(), max_version, copied=True)
         if stream is not None and (stream == 0 or stream < -1):
             raise ArgumentError(f"stream is {stream}, but DLPack allows only None, -1 and handles above 0")
-        if copy:
-            tensor = _upload(
-                own[1], tensor.dtype, tensor.shape, tensor.strides, tensor.address - tensor.span()[0]
-            )._tensor
+        # A negative stride aborts torch, and nothing tells one consumer from another.
+        if tensor.flipped:
+            can_be_told = max_version is not None and max_version[0] >= 1
+            if copy is False or not (copy or can_be_told):
+                raise BufferError("a DeviceArray with a negative stride is exported only as a copy: pass copy=True")
+            tensor, copy = self._c_order_copy(), True
+        elif copy:
+            tensor = _upload(own[1], tensor.dtype, tensor.shape, tensor.strides, tensor.address)._tensor
         if stream is not None and stream != -1:
             _cuda.follow(own[1], _cuda.from_protocol(stream), DEFAULT_STREAM)
-        return _dlpack.export(tensor, max_version, copied=bool(copy))
+        return _dlpack.export(_without_idle_signs(tensor), max_version, copied=bool(copy))
+
+    def _c_order_copy(self) -> Tensor:
+        from ._pad import pad  # which imports this module
+
+        try:
+            copy: DeviceArray = pad(self, 0)
+        except ArgumentError as error:
+            raise BufferError(f"a DeviceArray with a negative stride cannot be copied for export: {error}") from error
+        return copy._tensor
+
+    def _host_copy(self) -> Tensor:
+        """It has no negative stride."""
+        dtype = self._tensor.dtype
+        bits = self._host_view(np.dtype(f"u{item_size(dtype)}"))
+        if min(bits.strides, default=0) < 0:
+            bits = bits.copy()
+        return Tensor(bits, bits.ctypes.data, None, dtype, bits.shape, [step // bits.itemsize for step in bits.strides])
 
     def _download(self) -> NDArray[np.uint8]:
         first, size = self._tensor.span()
@@ -150,6 +172,13 @@ class DeviceArray:
         if not math.prod(self.shape):
             return np.empty(self.shape, dtype)
         return np.ndarray(self.shape, dtype, self._download(), self._tensor.span()[0], self.strides)
+
+
+def _without_idle_signs(tensor: Tensor) -> Tensor:
+    """The same elements. A negative stride that is never taken, as along an axis of length 1, loses its sign."""
+    if tensor.flipped or min(tensor.strides, default=0) >= 0:
+        return tensor
+    return Tensor(tensor.array, tensor.address, tensor.gpu, tensor.dtype, tensor.shape, [*map(abs, tensor.strides)])
 
 
 def allocate(gpu: int, dtype: str, shape: Sequence[int], strides: Sequence[int]) -> DeviceArray:

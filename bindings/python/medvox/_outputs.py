@@ -14,6 +14,7 @@ from ._arrays import Tensor, dense_strides, item_size, numpy_type, unsupported_t
 from ._borrow import borrow
 from ._dlpack import HostExport
 from ._errors import ArgumentError, OutOfMemoryError
+from ._room import with_room
 
 # JAX adopts host memory without a copy only at this alignment.
 _ALIGNMENT = 64
@@ -24,12 +25,17 @@ def empty(like: Tensor, shape: Sequence[int], dtype: str, order: Sequence[int] |
     size = math.prod(max(length, 1) for length in shape) * item_size(dtype)
     if size > sys.maxsize - _ALIGNMENT:
         raise ArgumentError(f"a result of shape {tuple(shape)} overflows", "overflow")
-    try:
-        return _allocate(like, tuple(shape), dtype, order)
-    except (MemoryError, RuntimeError) as error:  # torch reports a failed allocation as a RuntimeError
-        if isinstance(error, OutOfMemoryError) or not (isinstance(error, MemoryError) or "memory" in str(error)):
-            raise
-        raise OutOfMemoryError(f"there is no room for a result of {size} bytes: {error}", "out_of_memory") from error
+
+    def attempt() -> Tensor:
+        try:
+            return _allocate(like, tuple(shape), dtype, order)
+        except (MemoryError, RuntimeError) as error:  # torch reports a failed allocation as a RuntimeError
+            if isinstance(error, OutOfMemoryError) or not (isinstance(error, MemoryError) or "memory" in str(error)):
+                raise
+            raise OutOfMemoryError(f"there is no room for a result of {size} bytes: {error}") from error
+
+    # A DeviceArray makes room by itself.
+    return with_room(like.gpu, attempt) if like.gpu is not None and like.kind in ("torch", "cupy") else attempt()
 
 
 def _allocate(like: Tensor, shape: tuple[int, ...], dtype: str, order: Sequence[int] | None) -> Tensor:

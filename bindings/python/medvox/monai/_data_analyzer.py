@@ -45,8 +45,8 @@ class DataAnalyzer:
     """`medvox.files.analyze` under MONAI's signature. It needs the extra `medvox[cli]`.
 
     As in MONAI, the first axis is not cropped, affines are not required to agree, and labels within
-    `allowed_shape_difference` voxels (5) of the image's shape are stretched to fit, with a warning. Without a GPU it
-    runs on the CPU. If a case fails, the others are saved, and a RuntimeError then names it.
+    `allowed_shape_difference` voxels (5) of the image's shape are stretched to fit, with a warning. Without a GPU that
+    can run the kernels, it runs on the CPU. If a case fails, the others are saved, and a RuntimeError then names it.
     """
 
     def __init__(
