@@ -759,9 +759,9 @@ medvox_status medvox_context_release_memory(const struct medvox_context *context
 // any element type, and is the caller's: no context counts or caps it. 0 bytes give NULL.
 medvox_status medvox_device_alloc(int32_t device_id, size_t bytes, void **pointer, struct medvox_error *error);
 
-// Frees memory from `medvox_device_alloc`, and refuses any other. It waits for the work that medvox has enqueued on the
-// memory, and then is as `cuMemFree`: it may wait for all work on that GPU. It invalidates no graph capture. It does
-// nothing for NULL, or in a forked child.
+// Frees memory from `medvox_device_alloc`, and refuses any other. It waits for the work that medvox has enqueued on
+// the memory, and then is as `cuMemFree`: it may wait for all work on that GPU. It invalidates no graph capture. It
+// does nothing for NULL, or in a forked child.
 medvox_status medvox_device_free(void *pointer, struct medvox_error *error);
 
 // Copies `bytes` to, from or within one GPU, on the call's stream; the addresses give the direction. A copy to or from

@@ -25,9 +25,9 @@ pub unsafe extern "C" fn medvox_device_alloc(
     })
 }
 
-/// Frees memory from `medvox_device_alloc`, and refuses any other. It waits for the work that medvox has enqueued on the
-/// memory, and then is as `cuMemFree`: it may wait for all work on that GPU. It invalidates no graph capture. It does
-/// nothing for NULL, or in a forked child.
+/// Frees memory from `medvox_device_alloc`, and refuses any other. It waits for the work that medvox has enqueued on
+/// the memory, and then is as `cuMemFree`: it may wait for all work on that GPU. It invalidates no graph capture. It
+/// does nothing for NULL, or in a forked child.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_device_free(pointer: *mut c_void, error: *mut medvox_error) -> medvox_status {
     export!(error, { memory::free(pointer.cast()) })
