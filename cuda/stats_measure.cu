@@ -1,272 +1,178 @@
-// Extremes, ranks and moments of groups of values.
+// Extremes, ranks and moments of sets of voxels. A block takes a task, a part of one set, and counts its keys in shared
+// memory, so no value is too common.
 //
-// Ranks come from radix selection: count keys in bins, keep each rank's bin, and count again inside it. A tiny group
-// goes to a warp, and a small one to a block, which makes all the passes. A large one is cut into tasks, with a launch
-// for each pass.
-#include "stats_values.cuh"
+// Ranks come from radix selection: count keys in bins, keep each rank's bin, and count again inside it, with a launch
+// for each pass. The first pass cannot know the range. It counts floats by their highest bits, and integers by their
+// lowest: if those turn out to span fewer values than there are bins, as a CT scan's do, each bin holds one value and
+// the search is over.
+#include "stats_search.cuh"
 
-// As in src/gpu/stats/values.rs.
-constexpr int kFirstBits = 13;
-constexpr int kLaterBits = 9;
-constexpr int kBins = 1 << kFirstBits;
-constexpr int kRanks = kBins >> kLaterBits;  // sought at a time
-
-// The state of a selection. Each rank lies in a window of 1 << width keys.
-struct Search {
-  u64 base;            // the least key
-  u64 prefix[kRanks];  // the window's distance from `base`, shifted right by `width`
-  u64 count[kRanks];   // of the keys in the window
-  u64 rank[kRanks];    // among them
-  i32 ranks, width;
-  i32 bits;     // that the next pass resolves; 0 when done
-  i32 windows;  // that the next pass counts in. Of equal ones, only the first is used
-};
-
-// A group, or a part of a large one.
-struct Task {
-  Range range;
-  u32 group;
-  u32 search;  // for a large group
-};
-
-struct MeasureParams {
-  Values values;
-  const Task* tasks;
-  i64 task_count;
-  const double* percentiles;
-  i32 rank_count;
-  i32 first_rank;  // of those that this launch seeks in large groups
-  Measured* measured;
-  double* ranked;    // `rank_count` for each group
-  Search* searches;  // for each large group
-  u64* counts;       // kBins for each large group, zero between passes
-};
-
-__device__ inline double* ranked_of(const MeasureParams& p, Task task) {
-  return p.ranked + u64(task.group) * p.rank_count;
+// Combines N numbers over the block. Thread n calls `keep(n, total)`.
+template <int N, class T, class Combine, class Keep>
+__device__ inline void reduce_each(const T (&values)[N], Combine combine, Keep keep) {
+  __shared__ T of_warps[RANKS][N];
+#pragma unroll
+  for (int n = 0; n < N; ++n) {
+    const T total = warp_reduce(values[n], combine);
+    if (lane_index() == 0) of_warps[warp_index()][n] = total;
+  }
+  __syncthreads();
+  if (threadIdx.x >= N) return;
+  T total = of_warps[0][threadIdx.x];
+  for (u32 warp = 1; warp < RANKS; ++warp) total = combine(total, of_warps[warp][threadIdx.x]);
+  keep(threadIdx.x, total);
 }
 
-// Each lane finds the ranks of its values by comparing them with all the others.
-MEDVOX_KERNEL(measure_tiny, kThreads, MeasureParams p) {
-  for (i64 t = grid_warp(); t < p.task_count; t += grid_warps()) {
-    const Task task = p.tasks[t];
-    const u32 count = u32(task.range.stop - task.range.start);
-    if (u32(lane_index()) >= count) continue;
-    with_width(p.values.element_bytes, [&](auto zero) {
-      const auto key_at = [&](u32 i) {
-        return p.values.key(reinterpret_cast<const decltype(zero)*>(p.values.data)[task.range.start + i]);
-      };
-      Measured& out = p.measured[task.group];
-      Seen seen;
-#pragma unroll 1
-      for (u32 i = 0; i < count; ++i) seen.add(p.values, key_at(i));
-      const double low = p.values.value(seen.low), high = p.values.value(seen.high);
-      if (lane_index() == 0) {
-        out.finite = seen.finite, out.nan = seen.nan, out.below = seen.below, out.above = seen.above;
-        out.low = low, out.high = high;
-      }
-      for (u32 i = lane_index(); i < count; i += kWarpSize) {
-        const auto key = key_at(i);
-        if (!p.values.is_finite(key)) continue;
-        u32 rank = 0;
-        for (u32 j = 0; j < count; ++j) {
-          const auto other = key_at(j);
-          rank += other >= p.values.finite[0] && (other < key || (other == key && j < i));
-        }
-        const auto is_sought = [&](int r) {
-          return Measured::rank(seen.finite, seen.below, seen.above, p.percentiles, r) == rank;
-        };
-#pragma unroll 1
-        for (int r = 0; r < p.rank_count; ++r) {
-          if (is_sought(r)) ranked_of(p, task)[r] = p.values.value(key);
-        }
-        if (!is_sought(0)) continue;
-        const Frame frame = out.frame = Frame::around(low, high, p.values.value(key));
-#pragma unroll 1
-        for (u32 j = 0; j < count && !p.values.is_narrow(); ++j) {
-          if (p.values.is_finite(key_at(j))) frame.add(p.values.value(key_at(j)), seen.limbs);
-        }
+template <int N>
+__device__ inline void add_limbs(const i64 (&limbs)[N], Measured& out) {
+  i64 halves[2 * N];
 #pragma unroll
-        for (int limb = 0; limb < 4; ++limb) out.sums[limb][0] = seen.limbs[limb];
-      }
+  for (int limb = 0; limb < N; ++limb) halves[2 * limb] = u32(limbs[limb]), halves[2 * limb + 1] = limbs[limb] >> 32;
+  reduce_each(halves, Sum(), [&](u32 n, i64 total) { atomicAdd(&out.sums[n], u64(total)); });
+}
+
+__device__ inline void clear_bins(u32 bins) {
+  uint4* fours = reinterpret_cast<uint4*>(counters().bins);
+  for (u32 i = threadIdx.x; i < bins / 4; i += MEASURE_THREADS) fours[i] = {};
+}
+
+template <class T, class Visit>
+__device__ inline void each_piece_of(const MeasureParams& p, const Task& task, Visit visit) {
+  const auto entry_at = [&](u32 i) {
+    const uint2 entry = __ldg(reinterpret_cast<const uint2*>(task.entries + i));
+    return Entry{entry.x, entry.y};
+  };
+  each_piece<T, MEASURE_THREADS>(p.values.array, task.entry_count, entry_at, visit);
+}
+
+// Counts the keys, without their lowest `kShift` bits and modulo the bins. Finds the extent too, and the sums of a
+// narrow type.
+template <class F, int kShift>
+__device__ inline void count_blind(const MeasureParams& p, const Task& task) {
+  using Key = typename F::Key;
+  u32* bins = counters().bins;
+  u32 others[3] = {}, sum = 0;
+  u64 squares = 0;
+  Key low = ~Key(0), high = 0;
+  each_piece_of<typename F::T>(p, task, [&](const auto& piece) {
+    piece.each([&](auto bits, u32 times) {
+      const Key key = F::key(p.values, bits);
+      if (F::kIsFloat && !is_finite(p.values, key)) return count_other(p.values, key, times, others);
+      atomicAdd(&bins[(key >> kShift) % kWholeBins], times);
+      low = min(low, key);
+      high = max(high, key);
+      if constexpr (F::kIsNarrow) sum += key * times, squares += u64(key * times) * key;
     });
-  }
-}
-
-// The whole block calls each of the steps below.
-
-__device__ inline void add_to(void* total, u64 amount) {
-  amount = block_reduce(amount, Sum());
-  if (threadIdx.x == 0 && amount != 0) atomicAdd(static_cast<u64*>(total), amount);
-}
-
-__device__ inline void find_extent(const MeasureParams& p, Task task) {
-  Seen seen;
-  p.values.each(task.range, threadIdx.x, kThreads, [&](auto key) { seen.add(p.values, key); });
-  Measured& out = p.measured[task.group];
-  const u64 low = block_reduce(seen.low, Min()), high = block_reduce(seen.high, Max());
-  add_to(&out.finite, seen.finite);
-  if (threadIdx.x == 0 && low <= high) atomicMax(&out.inverted_low_key, ~low), atomicMax(&out.high_key, high);
-  if (p.values.is_narrow()) {
-    // A task's sums are under 2^49, so they are split only here.
-#pragma unroll
-    for (int limb = 0; limb < 2; ++limb) {
-      const u64 sum = block_reduce(u64(seen.limbs[limb]), Sum());
-      if (threadIdx.x < 2)
-        atomicAdd(reinterpret_cast<u64*>(&out.sums[limb][threadIdx.x]), threadIdx.x ? sum >> 32 : u32(sum));
-    }
-  } else if (__syncthreads_or(seen.nan | seen.below | seen.above)) {
-    add_to(&out.nan, seen.nan), add_to(&out.below, seen.below), add_to(&out.above, seen.above);
-  }
-}
-
-// Sets up the search for the ranks from `first`, once the extent is whole.
-__device__ inline void start_search(const MeasureParams& p, Task task, int first, Search& search) {
-  Measured& group = p.measured[task.group];
-  const int r = threadIdx.x, ranks = min(kRanks, p.rank_count - first);
-  if (r >= ranks) return;
-  const u64 finite = load_relaxed(&group.finite), low = ~load_relaxed(&group.inverted_low_key);
-  const u64 high = load_relaxed(&group.high_key);
-  const int width = finite ? 64 - __clzll(i64(high - low)) : 0;
-  if (r == 0)
-    search.base = low, search.ranks = ranks, search.width = width, search.bits = min(width, kFirstBits),
-    search.windows = 1;
-  if (finite == 0) return;
-  if (r == 0) group.low = p.values.value(low), group.high = p.values.value(high);
-  search.prefix[r] = 0, search.count[r] = finite;
-  search.rank[r] =
-      Measured::rank(finite, load_relaxed(&group.below), load_relaxed(&group.above), p.percentiles, first + r);
-  ranked_of(p, task)[first + r] = p.values.value(low);
-}
-
-// `search` and `counts` are in shared memory.
-__device__ inline void count_keys(const MeasureParams& p, Task task, const Search& search, u32* counts) {
-  const int bits = search.bits, shift = search.width - bits, windows = search.windows;
-  const u64 base = search.base, first_prefix = search.prefix[0];
-  for (int bin = threadIdx.x; bin < windows << bits; bin += kThreads) counts[bin] = 0;
-  __syncthreads();
-  const auto add = [&](u32 bin, u32 times) { atomicAdd(&counts[bin], times); };
-  Counter<decltype(add)> counter{add};
-  p.values.each(task.range, threadIdx.x, kThreads, [&](auto key) {
-    using T = decltype(key);
-    if (!p.values.is_finite(key)) return;
-    const T cell = T(key - T(base)) >> shift;
-    int window = cell >> bits != T(first_prefix);
-    while (window > 0 && window < windows && T(search.prefix[window]) != cell >> bits) ++window;
-    if (window < windows) counter.count(window << bits | (u32(cell) & ((1 << bits) - 1)));
   });
-  counter.flush();
-  __syncthreads();
+  Measured& out = *task.measured;
+  reduce_each({Key(~low), high}, Max(), [&](u32 n, Key most) { atomicMax(&out.extremes[n], n ? most : ~u64(Key(~most))); });
+  if constexpr (F::kIsNarrow) add_limbs({i64(sum), i64(squares)}, out);
+  if (F::kIsFloat && __syncthreads_or(others[0] | others[1] | others[2])) {
+    reduce_each(others, Sum(), [&](u32 n, u32 total) { atomicAdd(&out.others[n], u64(total)); });
+  }
 }
 
-// Moves each rank to its bin. `search` is in shared memory.
-template <class Count>
-__device__ inline void narrow(const MeasureParams& p, Task task, int first, Search& search, const Count* counts) {
-  __shared__ u64 places[kRanks];  // of each rank among all the keys that were counted
-  const int ranks = search.ranks, bits = search.bits, bins = search.windows << bits, width = search.width - bits;
-  if (int(threadIdx.x) < ranks) {
-    u64 place = search.rank[threadIdx.x];
-    for (int window = 0; search.prefix[window] != search.prefix[threadIdx.x]; ++window) {
-      int earliest = 0;
-      while (search.prefix[earliest] != search.prefix[window]) ++earliest;
-      if (earliest == window) place += search.count[window];
+template <class F>
+__device__ inline void first_pass(const MeasureParams& p) {
+  constexpr int kShift = F::kIsFloat ? 8 * sizeof(typename F::T) - WHOLE_BITS : 0;
+  if (blockIdx.x >= p.task_count) return;
+  const Task& task = p.tasks[blockIdx.x];
+  clear_bins(kWholeBins);
+  __syncthreads();
+  count_blind<F, kShift>(p, task);
+  if (!arrive(task, kWholeBins)) return;
+
+  const Extent extent = load_extent(task);
+  if (extent.count == 0) return plan_pass(task, {}, Moments::Done);
+  if (threadIdx.x == 0) {
+    task.measured->low = value_of(p.values, extent.low);
+    task.measured->high = value_of(p.values, extent.high);
+  }
+  const Moments moments = F::kIsNarrow ? Moments::Done : Moments::Waiting;
+  const u64 first_bin = extent.low >> kShift;
+  Stage stage = whole_stage(p, extent, 0);
+  if ((extent.high >> kShift) - first_bin >= kWholeBins) {
+    // Different keys have shared a bin, so the search starts afresh.
+    plan_pass(task, stage, moments);
+    return clear_pool(task, kWholeBins);
+  }
+  if (extent.low < extent.high) stage = {first_bin << kShift, 0, kShift + WHOLE_BITS, WHOLE_BITS, true};
+  conclude(p, task, extent, stage, moments, first_bin % kWholeBins);
+}
+
+// Finds the window that a key lies in, if any, without a comparison for each.
+struct WindowTable {
+  static constexpr u32 kPlaces = 1024;
+  // By the low bits of a window's number: a bit for each rank that is the first with such a window.
+  u32 ranks[kPlaces];
+
+  // The whole block calls this. It also fills in the counters' windows.
+  __device__ static const WindowTable& of(const Search& search, const Stage& stage, int sought) {
+    __shared__ WindowTable table;
+    u64* windows = counters().windows;
+    const int rank = threadIdx.x, count = stage.is_whole ? 1 : sought;
+    for (u32 place = threadIdx.x; place < kPlaces; place += MEASURE_THREADS) table.ranks[place] = 0;
+    if (rank < count) windows[rank] = stage.is_whole ? 0 : load_relaxed(&search.windows[rank].number);
+    __syncthreads();
+    if (rank < count) {
+      int first = 0;
+      while (windows[first] != windows[rank]) ++first;
+      if (first == rank) atomicOr(&table.ranks[windows[rank] % kPlaces], 1u << rank);
     }
-    places[threadIdx.x] = place;
+    __syncthreads();
+    return table;
   }
-  const int share = div_ceil(bins, kThreads), from = min(bins, int(threadIdx.x) * share);
-  u64 mine = 0;
-  for (int bin = from; bin < min(bins, from + share); ++bin) mine += counts[bin];
-  const u64 before = block_prefix_sum(mine).before;
-  for (int r = 0; r < ranks; ++r) {
-    if (places[r] < before || places[r] - before >= mine) continue;
-    u64 rank = places[r] - before;
-    int bin = from;
-    while (rank >= counts[bin]) rank -= counts[bin++];
-    search.prefix[r] = search.prefix[r] << bits | (bin & ((1 << bits) - 1));
-    search.count[r] = counts[bin], search.rank[r] = rank;
-    if (width == 0) ranked_of(p, task)[first + r] = p.values.value(search.base + search.prefix[r]);
-  }
-  if (threadIdx.x == 0) search.width = width, search.bits = min(width, kLaterBits), search.windows = ranks;
-  __syncthreads();
-}
+};
 
-// Once the median is known.
-__device__ inline void add_moments(const MeasureParams& p, Task task) {
-  Measured& out = p.measured[task.group];
-  if (p.values.is_narrow() || load_relaxed(&out.finite) == 0) return;
-  const Frame frame = Frame::around(out.low, out.high, ranked_of(p, task)[0]);
-  if (threadIdx.x == 0) store_relaxed(&out.frame.centre, frame.centre), store_relaxed(&out.frame.scale, frame.scale);
+template <class F>
+__device__ inline void later_pass(const MeasureParams& p) {
+  using Key = typename F::Key;
+  if (blockIdx.x >= p.task_count) return;
+  const Task& task = p.tasks[blockIdx.x];
+  const Stage stage = load_stage(task.search->stage);
+  const Moments moments = load_relaxed(&task.search->moments);
+  const bool sums = !F::kIsNarrow && moments == Moments::Due;
+  if (stage.bits == 0 && !sums) return;
+
+  Counters& shared = counters();
+  clear_bins(bins_used(p, stage));
+  const WindowTable& table = WindowTable::of(*task.search, stage, ranks_sought(p, stage));
+  const Frame frame = sums ? Frame{task.measured->centre, task.measured->scale} : Frame{};
+  const u32 shift = stage.width - stage.bits, bin_mask = (1 << stage.bits) - 1;
   i64 limbs[4] = {};
-  p.values.each(task.range, threadIdx.x, kThreads, [&](auto key) {
-    if (p.values.is_finite(key)) frame.add(p.values.value(key), limbs);
+  // A key that is not finite may be counted, but only after all the finite ones, where it moves no rank.
+  const auto count = [&](auto bits, u32 times) {
+    const Key bin = Key(F::key(p.values, bits) - Key(stage.base)) >> shift, window = bin >> stage.bits;
+#pragma unroll 1
+    for (u32 ranks = table.ranks[window % WindowTable::kPlaces]; ranks;) {
+      const u32 rank = 31 - __clz(int(ranks));
+      ranks ^= 1u << rank;
+      if (Key(shared.windows[rank]) == window) atomicAdd(&shared.bins[(rank << p.window_bits) + (bin & bin_mask)], times);
+    }
+  };
+  const auto add = [&](auto bits, u32 times) {
+    if (!F::kIsFloat || is_finite(p.values, F::key(p.values, bits))) frame.add(F::value(p.values, bits), times, limbs);
+  };
+  each_piece_of<typename F::T>(p, task, [&](const auto& piece) {
+    if (stage.bits > 0) piece.each(count);
+    if (sums) piece.each(add);
   });
-#pragma unroll
-  for (int limb = 0; limb < 4; ++limb) {
-    add_to(&out.sums[limb][0], u32(limbs[limb])), add_to(&out.sums[limb][1], u64(limbs[limb] >> 32));
-  }
+  if (sums) add_limbs(limbs, *task.measured);
+  if (arrive(task, bins_used(p, stage))) conclude(p, task, load_extent(task), stage, sums ? Moments::Done : moments, 0);
 }
 
-__device__ inline void copy_search(Search& to, const Search& from) {
-  __syncthreads();
-  for (u32 i = threadIdx.x; i < sizeof(Search); i += kThreads) {
-    reinterpret_cast<unsigned char*>(&to)[i] = reinterpret_cast<const unsigned char*>(&from)[i];
-  }
-  __syncthreads();
-}
+MEDVOX_HEAVY_KERNEL(first_int8, MEASURE_THREADS, MeasureParams p) { first_pass<Format<u8, false>>(p); }
+MEDVOX_HEAVY_KERNEL(first_int16, MEASURE_THREADS, MeasureParams p) { first_pass<Format<u16, false>>(p); }
+MEDVOX_HEAVY_KERNEL(first_int32, MEASURE_THREADS, MeasureParams p) { first_pass<Format<u32, false>>(p); }
+MEDVOX_HEAVY_KERNEL(first_int64, MEASURE_THREADS, MeasureParams p) { first_pass<Format<u64, false>>(p); }
+MEDVOX_HEAVY_KERNEL(first_float16, MEASURE_THREADS, MeasureParams p) { first_pass<Format<u16, true>>(p); }
+MEDVOX_HEAVY_KERNEL(first_float32, MEASURE_THREADS, MeasureParams p) { first_pass<Format<u32, true>>(p); }
+MEDVOX_HEAVY_KERNEL(first_float64, MEASURE_THREADS, MeasureParams p) { first_pass<Format<u64, true>>(p); }
 
-MEDVOX_KERNEL(measure_small, kThreads, MeasureParams p) {
-  __shared__ u32 counts[kBins];
-  __shared__ Search search;
-  for (i64 t = blockIdx.x; t < p.task_count; t += gridDim.x) {
-    const Task task = p.tasks[t];
-    find_extent(p, task);
-    for (int first = 0; first < p.rank_count; first += kRanks) {
-      __syncthreads();
-      start_search(p, task, first, search);
-      __syncthreads();
-      while (search.bits > 0) count_keys(p, task, search, counts), narrow(p, task, first, search, counts);
-    }
-    add_moments(p, task);
-  }
-}
-
-// The tasks of these three are the parts of the large groups.
-
-MEDVOX_KERNEL(large_extent, kThreads, MeasureParams p) {
-  for (i64 t = blockIdx.x; t < p.task_count; t += gridDim.x) find_extent(p, p.tasks[t]);
-}
-
-MEDVOX_KERNEL(large_count, kThreads, MeasureParams p) {
-  __shared__ u32 counts[kBins];
-  __shared__ Search search;
-  for (i64 t = blockIdx.x; t < p.task_count; t += gridDim.x) {
-    const Task task = p.tasks[t];
-    copy_search(search, p.searches[task.search]);
-    if (search.bits == 0) continue;
-    count_keys(p, task, search, counts);
-    for (int bin = threadIdx.x; bin < search.windows << search.bits; bin += kThreads) {
-      if (counts[bin]) atomicAdd(&p.counts[u64(task.search) * kBins + bin], u64(counts[bin]));
-    }
-  }
-}
-
-MEDVOX_KERNEL(large_moments, kThreads, MeasureParams p) {
-  for (i64 t = blockIdx.x; t < p.task_count; t += gridDim.x) add_moments(p, p.tasks[t]);
-}
-
-// The tasks of these two are whole large groups.
-
-MEDVOX_KERNEL(large_start, kThreads, MeasureParams p) {
-  for (i64 t = blockIdx.x; t < p.task_count; t += gridDim.x) start_search(p, p.tasks[t], p.first_rank, p.searches[t]);
-}
-
-MEDVOX_KERNEL(large_narrow, kThreads, MeasureParams p) {
-  __shared__ Search search;
-  for (i64 t = blockIdx.x; t < p.task_count; t += gridDim.x) {
-    copy_search(search, p.searches[t]);
-    if (search.bits == 0) continue;
-    narrow(p, p.tasks[t], p.first_rank, search, p.counts + t * kBins);
-    for (int bin = threadIdx.x; bin < kBins; bin += kThreads) p.counts[t * kBins + bin] = 0;
-    copy_search(p.searches[t], search);
-  }
-}
+// The first pass always settles 8-bit integers.
+MEDVOX_HEAVY_KERNEL(later_int16, MEASURE_THREADS, MeasureParams p) { later_pass<Format<u16, false>>(p); }
+MEDVOX_HEAVY_KERNEL(later_int32, MEASURE_THREADS, MeasureParams p) { later_pass<Format<u32, false>>(p); }
+MEDVOX_HEAVY_KERNEL(later_int64, MEASURE_THREADS, MeasureParams p) { later_pass<Format<u64, false>>(p); }
+MEDVOX_HEAVY_KERNEL(later_float16, MEASURE_THREADS, MeasureParams p) { later_pass<Format<u16, true>>(p); }
+MEDVOX_HEAVY_KERNEL(later_float32, MEASURE_THREADS, MeasureParams p) { later_pass<Format<u32, true>>(p); }
+MEDVOX_HEAVY_KERNEL(later_float64, MEASURE_THREADS, MeasureParams p) { later_pass<Format<u64, true>>(p); }

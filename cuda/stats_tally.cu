@@ -1,54 +1,120 @@
-// Counting values between edges.
+// Counts values between edges, and finds the box of those above 0 in the same pass.
 #include "stats_values.cuh"
 
-// With more bins than this, a block counts straight into global memory.
-constexpr u32 kSharedBins = 8192;
+// Of more bins than this, a block keeps those around its first value in shared memory.
+constexpr u32 kNearBins = 8192;
 
-struct TallyParams {
-  Values values;
-  Range range;
-  const double* edges;
-  double density;
-  u64 bins;
-  u64* counts;  // one for each bin, and then whether any value is off its bin's left edge
+__device__ inline u32* near_counts() {
+  __shared__ u32 counts[kNearBins];
+  return counts;
+}
+
+// As Bins in src/model/stats/bins.rs.
+template <class Real>
+struct Bins {
+  const Real* edges;
+  u32 count;
+  Real lowest, highest, density;
+
+  __device__ bool hold(Real value) const { return value >= lowest && value <= highest; }
+
+  __device__ u32 guess(Real value) const { return u32(min((value - lowest) * density, Real(count - 1))); }
+
+  // For a value that they hold. Sets `off_edge` unless it is its bin's left edge.
+  __device__ u32 find(Real value, bool& off_edge) const {
+    u32 bin = guess(value);
+    Real left = __ldg(edges + bin);
+    const Real right = __ldg(edges + bin + 1);
+    if (value < left || value >= right) {
+      bin = 0;
+#pragma unroll 1
+      for (u32 span = count; span > 1; span -= span / 2) {
+        if (__ldg(edges + bin + span / 2) <= value) bin += span / 2;
+      }
+      left = __ldg(edges + bin);
+    }
+    off_edge |= value != left;
+    return bin;
+  }
 };
 
-// As Bins::find in src/model/stats/bins.rs, for a value within the edges.
-__device__ inline u32 find_bin(const TallyParams& p, double value, double lowest) {
-  const u32 guess = u32(min((value - lowest) * p.density, double(p.bins - 1)));
-  if (__ldg(p.edges + guess) <= value && value < __ldg(p.edges + guess + 1)) return guess;
-  u32 bin = 0;
-  for (u32 span = u32(p.bins); span > 1; span -= span / 2) {
-    if (__ldg(p.edges + bin + span / 2) <= value) bin += span / 2;
+// Adds to counts in global memory, a stretch of one bin at a stroke, so that padding does not queue for one word.
+struct FarCounter {
+  u64* counts;
+  u32 bin = 0, times = 0;
+
+  __device__ void add(u32 next, u32 more) {
+    if (next != bin) flush();
+    bin = next;
+    times += more;
   }
-  return bin;
+
+  __device__ void flush() {
+    if (times) atomicAdd(&counts[bin], u64(times));
+    times = 0;
+  }
+};
+
+template <class F>
+__device__ inline void tally(const TallyParams& p) {
+  using T = typename F::T;
+  using Real = typename F::Real;
+  const Bins<Real> bins{reinterpret_cast<const Real*>(p.edges), p.bins, Real(p.range[0]), Real(p.range[1]),
+                        Real(p.density)};
+  const u64 first = u64(blockIdx.x) * p.share;
+  const auto entry_at = [&](u32 i) {
+    return p.entries ? p.entries[first + i] : Entry{u32(first + i), voxels_of(p.values.array, first + i)};
+  };
+
+  u32* shared = near_counts();
+  const u32 near_bins = min(p.bins, kNearBins);
+  u32 first_near = 0;
+  if (p.bins > kNearBins) {
+    const Entry entry = entry_at(0);
+    const T* strip = reinterpret_cast<const T*>(p.values.array.data) + u64(entry.strip) * STRIP;
+    const Real value = F::value(p.values, strip[__ffs(int(entry.mask)) - 1]);
+    const u32 middle = bins.hold(value) ? bins.guess(value) : p.bins / 2;
+    first_near = min(middle - min(middle, kNearBins / 2), p.bins - kNearBins);
+  }
+  for (u32 bin = threadIdx.x; bin < near_bins; bin += TALLY_THREADS) shared[bin] = 0;
+  __syncthreads();
+
+  FarCounter distant{p.counts};
+  bool off_edge = false;
+  const auto count = [&](T bits, u32 times) {
+    const Real value = F::value(p.values, bits);
+    if (!bins.hold(value)) return;
+    const u32 bin = bins.find(value, off_edge);
+    if (bin - first_near >= kNearBins) return distant.add(bin, times);
+    atomicAdd(&shared[bin - first_near], times);
+  };
+  Reach reach{};
+  const auto find_positive = [&](const Piece<T>& piece) {
+    u32 mask = 0;
+#pragma unroll
+    for (int i = 0; i < piece.kVoxels; ++i) {
+      if (F::value(p.values, piece.elements[i]) > 0) mask |= 1u << i;
+    }
+    if (mask == 0) return;
+    each_row(p.shape, piece.first, mask & piece.mask, [&](Voxel voxel, u32 part, u32) { widen(reach, voxel, part); });
+  };
+  const u32 entries = u32(min(u64(p.share), p.entry_count - first));
+  each_piece<T, TALLY_THREADS>(p.values.array, entries, entry_at, [&](const Piece<T>& piece) {
+    if (p.positive) find_positive(piece);
+    if (p.bins) piece.each(count);
+  });
+  distant.flush();
+  if (p.positive) widen_by_warp(*p.positive, reach);
+  if (__syncthreads_or(off_edge) && threadIdx.x == 0) store_relaxed(&p.counts[p.bins], u64(1));
+  for (u32 bin = threadIdx.x; bin < near_bins; bin += TALLY_THREADS) {
+    if (shared[bin]) atomicAdd(&p.counts[first_near + bin], u64(shared[bin]));
+  }
 }
 
-MEDVOX_KERNEL(tally, kThreads, TallyParams p) {
-  __shared__ u32 counts[kSharedBins];
-  const u32 shared_bins = p.bins <= kSharedBins ? u32(p.bins) : 0;
-  for (u32 bin = threadIdx.x; bin < shared_bins; bin += kThreads) counts[bin] = 0;
-  __syncthreads();
-  const auto add = [&](u32 bin, u32 times) {
-    if (shared_bins) {
-      atomicAdd(&counts[bin], times);
-    } else {
-      atomicAdd(&p.counts[bin], u64(times));
-    }
-  };
-  Counter<decltype(add)> counter{add};
-  const double lowest = p.edges[0], highest = p.edges[p.bins];
-  bool off_edge = false;
-  p.values.each(p.range, grid_thread(), grid_threads(), [&](auto key) {
-    const double value = p.values.value(key);
-    if (!p.values.is_finite(key) || value < lowest || value > highest) return;
-    const u32 bin = find_bin(p, value, lowest);
-    off_edge |= value != __ldg(p.edges + bin);
-    counter.count(bin);
-  });
-  counter.flush();
-  if (__syncthreads_or(off_edge) && threadIdx.x == 0) store_relaxed(&p.counts[p.bins], u64(1));
-  for (u32 bin = threadIdx.x; bin < shared_bins; bin += kThreads) {
-    if (counts[bin]) atomicAdd(&p.counts[bin], u64(counts[bin]));
-  }
-}
+MEDVOX_HEAVY_KERNEL(tally_int8, TALLY_THREADS, TallyParams p) { tally<Format<u8, false>>(p); }
+MEDVOX_HEAVY_KERNEL(tally_int16, TALLY_THREADS, TallyParams p) { tally<Format<u16, false>>(p); }
+MEDVOX_HEAVY_KERNEL(tally_int32, TALLY_THREADS, TallyParams p) { tally<Format<u32, false>>(p); }
+MEDVOX_HEAVY_KERNEL(tally_int64, TALLY_THREADS, TallyParams p) { tally<Format<u64, false>>(p); }
+MEDVOX_HEAVY_KERNEL(tally_float16, TALLY_THREADS, TallyParams p) { tally<Format<u16, true>>(p); }
+MEDVOX_HEAVY_KERNEL(tally_float32, TALLY_THREADS, TallyParams p) { tally<Format<u32, true>>(p); }
+MEDVOX_HEAVY_KERNEL(tally_float64, TALLY_THREADS, TallyParams p) { tally<Format<u64, true>>(p); }

@@ -16,9 +16,9 @@ use self::runs::{Parts, Piece};
 use self::source::{Batch, Source};
 use super::Workers;
 use crate::model::stats::moments::is_narrow;
-use crate::model::stats::{self, Bins, Blocks, Bounds, Extent, Region, Scope, Tally};
+use crate::model::stats::{self, Bins, Blocks, Bounds, Extent, Extras, Measured, Overview, Region, Survey, Tally};
 use crate::model::{Element, Result, View, alloc};
-use crate::{error, with_element};
+use crate::with_element;
 
 /// A group of up to this many voxels is left to one thread.
 const SMALL_GROUP: usize = 1 << 18;
@@ -26,6 +26,8 @@ const SMALL_GROUP: usize = 1 << 18;
 const COUNTED_ALONE: usize = 1 << 22;
 /// Fewer voxels do not pay for a walk over the counts of all their values.
 const WORTH_COUNTING: usize = 512;
+/// The group of a selected box.
+const THE_BOX: Range<usize> = 0..1;
 
 pub struct Engine<'a> {
     workers: Workers<'a>,
@@ -35,6 +37,7 @@ pub struct Engine<'a> {
     labels: Option<View<'a>>,
     order: [usize; 3],
     by_label: Parts,
+    regions: Vec<Region>,
     /// The selected box, if labels are not selected.
     boxed: Option<Parts>,
     channel: usize,
@@ -127,7 +130,8 @@ impl Scratch {
 impl<'a> Engine<'a> {
     pub fn new(workers: Workers<'a>, image: View<'a>, labels: Option<View<'a>>) -> Self {
         let (image, labels, order) = stats::along_memory(image, labels);
-        Self { workers, stage: (0.0, 1.0), image, labels, order, by_label: Parts::default(), boxed: None, channel: 0 }
+        let (by_label, regions) = (Parts::default(), Vec::new());
+        Self { workers, stage: (0.0, 1.0), image, labels, order, by_label, regions, boxed: None, channel: 0 }
     }
 
     fn workers(&self) -> Workers<'a> {
@@ -145,38 +149,23 @@ impl<'a> Engine<'a> {
         let workers = self.workers().stage(stage.0, stage.1).at_most(2 * voxels(pieces) / SMALL_GROUP);
         Team { workers, source, pieces }
     }
-}
 
-impl stats::Engine for Engine<'_> {
-    fn stage(&mut self, from: f64, to: f64) -> Result<()> {
-        self.stage = (from, to);
-        self.workers.report(from)
+    /// Moves on to one of `steps` equal parts of the stage `whole`.
+    fn step(&mut self, whole: (f64, f64), step: usize, steps: usize) {
+        let at = |step: usize| whole.0 + (whole.1 - whole.0) * step as f64 / steps as f64;
+        self.stage = (at(step), at(step + 1));
     }
 
-    fn regions(&mut self, ignore: Option<i64>) -> Result<Vec<Region>> {
-        let labels = self.labels.ok_or_else(|| error!(Internal, "there is no label map"))?;
-        let (parts, mut regions) = Parts::of_labels(self.workers(), &labels, ignore)?;
-        self.by_label = parts;
-        regions.iter_mut().for_each(|region| *region = region.unpermuted(self.order));
-        Ok(regions)
-    }
-
-    fn positive_box(&mut self, channel: usize) -> Result<Bounds> {
-        Ok(crop::positive_box(self.workers(), &self.image.index(0, channel))?.unpermuted(self.order))
-    }
-
-    fn select(&mut self, channel: usize, scope: Scope) -> Result<()> {
-        self.channel = channel;
-        self.boxed = match scope {
-            Scope::Labels => None,
-            Scope::Box(bounds) => {
-                Some(Parts::of_box(&self.image.shape()[1..], self.order.map(|axis| bounds.range(axis)))?)
-            }
-        };
+    /// Selects a box as the only part, or else a part for each label.
+    fn select(&mut self, channel: usize, bounds: Option<Bounds>) -> Result<()> {
+        let of_box =
+            |bounds: Bounds| Parts::of_box(&self.image.shape()[1..], self.order.map(|axis| bounds.range(axis)));
+        (self.channel, self.boxed) = (channel, bounds.map(of_box).transpose()?);
         Ok(())
     }
 
-    fn measure(&mut self, groups: &[Range<usize>], percentiles: &[f64]) -> Result<(Blocks, Vec<Extent>)> {
+    /// A block and an extent for each group, which is a range of the selected parts.
+    fn measure_groups(&self, groups: &[Range<usize>], percentiles: &[f64]) -> Result<(Blocks, Vec<Extent>)> {
         let (parts, source) = self.selected();
         let size = |group: &Range<usize>| voxels(parts.pieces(group));
         let (mut blocks, mut extents) =
@@ -210,26 +199,71 @@ impl stats::Engine for Engine<'_> {
         Ok((blocks, extents))
     }
 
-    fn tally(&mut self, group: Range<usize>, bins: &Bins) -> Result<Tally> {
+    fn tally_group(&self, group: Range<usize>, bins: &Bins) -> Result<Tally> {
         let (mut team, dtype) = (self.team(&group, (0.0, 1.0)), self.image.dtype());
-        let start = || Ok(Tally { counts: alloc::zeroed(bins.count())?, off_edge: false });
-        let add = |tally: &mut Tally, value: f64, times: u64| {
-            if let Some(bin) = bins.find(value).filter(|_| times > 0 && value.is_finite()) {
-                tally.counts[bin] += times;
-                tally.off_edge |= value != bins.edges[bin];
-            }
-        };
-        let mut total = start()?;
         if is_narrow(dtype) {
-            team.totals()?.values().for_each(|(value, times)| add(&mut total, value as f64, times));
-            return Ok(total);
+            return team.totals()?.0.tally(bins);
         }
+        let mut total = Tally::new(bins)?;
         team.workers = team.workers.at_most(voxels(team.pieces) / (4 * bins.count()));
-        let add_batch = |tally: &mut Tally, bytes: &[u8]| with_element!(dtype, T => bytemuck::cast_slice::<_, T>(bytes).iter().for_each(|v| add(tally, v.to_f64(), 1)));
-        for tally in team.fold(start, add_batch)? {
+        let add_batch = |tally: &mut Tally, bytes: &[u8]| with_element!(dtype, T => bytemuck::cast_slice::<_, T>(bytes).iter().for_each(|v| tally.add(bins, v.to_f64(), 1)));
+        for tally in team.fold(|| Tally::new(bins), add_batch)? {
             total.counts.iter_mut().zip(tally.counts).for_each(|(sum, count)| *sum += count);
             total.off_edge |= tally.off_edge;
         }
         Ok(total)
+    }
+}
+
+impl stats::Engine for Engine<'_> {
+    fn stage(&mut self, from: f64, to: f64) -> Result<()> {
+        self.stage = (from, to);
+        self.workers.report(from)
+    }
+
+    fn survey(&mut self, ignore: Option<i64>, histograms: &[Option<Bins>]) -> Result<Survey> {
+        let (stage, steps) = (self.stage, 1 + 2 * histograms.len());
+        if let Some(labels) = self.labels {
+            self.step(stage, 0, steps);
+            (self.by_label, self.regions) = Parts::of_labels(self.workers(), &labels, ignore)?;
+        }
+        let whole = Bounds::whole(&self.image.shape()[1..]).unpermuted(self.order);
+        let channels = alloc::try_collect(histograms.iter().enumerate().map(|(channel, bins)| {
+            self.step(stage, 1 + 2 * channel, steps);
+            let positive = crop::positive_box(self.workers(), &self.image.index(0, channel))?.unpermuted(self.order);
+            let Some(bins) = bins else { return Ok(Overview { positive, histogram: Vec::new() }) };
+            self.step(stage, 2 + 2 * channel, steps);
+            self.select(channel, Some(whole))?;
+            Ok(Overview { positive, histogram: self.tally_group(THE_BOX, bins)?.counts })
+        }))?;
+        Ok(Survey { labels: alloc::collect(self.regions.iter().map(|region| region.label))?, channels })
+    }
+
+    fn measure(&mut self, channel: usize, extras: &Extras, percentiles: &[f64]) -> Result<Measured> {
+        let (stage, steps, labels) = (self.stage, 1 + usize::from(extras.crop.is_some()), self.regions.len());
+        let mut groups = alloc::with_capacity(labels + 1)?;
+        groups.extend((0..labels).map(|part| part..part + 1).chain(extras.foreground.clone()));
+        self.step(stage, 0, steps);
+        self.select(channel, None)?;
+        let (blocks, extents) = self.measure_groups(&groups, percentiles)?;
+        let mut measured = Measured::new(blocks);
+        measured.foreground = extents.get(labels).copied().unwrap_or(Extent::NOTHING);
+        if extras.crop.is_some() {
+            self.step(stage, 1, steps);
+            self.select(channel, extras.crop)?;
+            measured.blocks.push()?.copy_from_slice(self.measure_groups(&[THE_BOX], percentiles)?.0.row(0));
+        }
+        Ok(measured)
+    }
+
+    fn tally(&mut self, channel: usize, labels: Range<usize>, bins: &Bins) -> Result<Tally> {
+        self.select(channel, None)?;
+        self.tally_group(labels, bins)
+    }
+
+    fn take_regions(&mut self) -> Result<Vec<Region>> {
+        let mut regions = std::mem::take(&mut self.regions);
+        regions.iter_mut().for_each(|region| *region = region.unpermuted(self.order));
+        Ok(regions)
     }
 }

@@ -4,7 +4,7 @@ use super::keys::{count_block, count_by};
 use super::runs::Piece;
 use super::source::{Batch, Source};
 use crate::cpu::simd::Isa;
-use crate::model::stats::{Extent, Found, moments};
+use crate::model::stats::{ByValue, Extent, Found, moments};
 use crate::model::{DType, Result, alloc};
 use crate::vectorised;
 
@@ -68,11 +68,8 @@ impl Counts {
     }
 }
 
-/// The counts of the values from `least` on.
-pub struct Totals {
-    least: i64,
-    counts: Vec<u64>,
-}
+/// The counts of a whole group.
+pub struct Totals(pub ByValue);
 
 impl Totals {
     /// Adds up `parts`, which hold a value between them, and leaves them empty.
@@ -91,15 +88,11 @@ impl Totals {
             }
             (part.low, part.high) = (u16::MAX, 0);
         }
-        Ok(Self { least, counts })
-    }
-
-    pub fn values(&self) -> impl Iterator<Item = (i64, u64)> {
-        (self.least..).zip(self.counts.iter().copied())
+        Ok(Self(ByValue { least, counts }))
     }
 
     pub fn finish(self, percentiles: &[f64], block: &mut [f64]) -> Extent {
-        let (Self { least, counts: mut ends }, mut count, mut sum, mut squares) = (self, 0, 0, 0);
+        let (ByValue { least, counts: mut ends }, mut count, mut sum, mut squares) = (self.0, 0, 0, 0);
         for (height, slot) in (0..).zip(&mut ends) {
             let weight = *slot * height;
             (count, sum, squares) = (count + *slot, sum + weight, squares + u128::from(weight) * u128::from(height));

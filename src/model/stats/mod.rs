@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-pub use bins::{Bins, Tally};
+pub use bins::{Bins, ByValue, Tally};
 pub use blocks::{Blocks, Extent, Found};
 pub use geometry::Geometry;
 
@@ -94,32 +94,59 @@ pub fn along_memory<'a>(image: View<'a>, labels: Option<View<'a>>) -> (View<'a>,
     (image.permuted(&[0, order[0] + 1, order[1] + 1, order[2] + 1]), labels.map(|view| view.permuted(&order)), order)
 }
 
-/// The voxels of a channel that an [`Engine`] looks at, as a list of parts.
-#[derive(Clone, Copy, Debug)]
-pub enum Scope {
-    /// One part for each of [`Engine::regions`].
-    Labels,
-    /// One part, which is not empty.
-    Box(Bounds),
+/// What needs no figure of the image or the labels to be found.
+pub struct Survey {
+    /// Ascending. Other calls name a label by its place here, so the foreground is a range of places.
+    pub labels: Vec<i64>,
+    pub channels: Vec<Overview>,
+}
+
+/// Of one whole channel.
+pub struct Overview {
+    /// The box of the voxels above 0, or [`Bounds::NOTHING`].
+    pub positive: Bounds,
+    /// Empty if there were no bins.
+    pub histogram: Vec<u64>,
+}
+
+/// The sets that are measured besides each label. Neither is empty.
+#[derive(Default)]
+pub struct Extras {
+    pub foreground: Option<Range<usize>>,
+    pub crop: Option<Bounds>,
+}
+
+/// The figures of one channel.
+pub struct Measured {
+    /// One for each label, and then for each of the [`Extras`] in their order.
+    pub blocks: Blocks,
+    pub foreground: Extent,
+    /// The foreground's values, if the back end has counted them on the way.
+    pub by_value: Option<ByValue>,
+}
+
+impl Measured {
+    pub fn new(blocks: Blocks) -> Self {
+        Self { blocks, foreground: Extent::NOTHING, by_value: None }
+    }
 }
 
 /// The voxel work of a back end, on one image with a channel axis and three spatial axes, none of them empty.
 ///
-/// A group is a range of the selected parts. Since labels ascend, the foreground is a group too.
+/// Each call asks for all that can be known at that point, so that a GPU is seldom waited for.
 pub trait Engine {
-    /// The share of the call's progress that the next steps cover.
+    /// The share of the call's progress that the next step covers.
     fn stage(&mut self, from: f64, to: f64) -> Result<()>;
 
-    /// Each label but `ignore`, ascending. Needs a label map.
-    fn regions(&mut self, ignore: Option<i64>) -> Result<Vec<Region>>;
+    /// The first step. Finds each label but `ignore`, if there is a label map. Gives an overview of as many channels as
+    /// `histograms` has entries.
+    fn survey(&mut self, ignore: Option<i64>, histograms: &[Option<Bins>]) -> Result<Survey>;
 
-    /// The box of the voxels above 0, or [`Bounds::NOTHING`].
-    fn positive_box(&mut self, channel: usize) -> Result<Bounds>;
+    fn measure(&mut self, channel: usize, extras: &Extras, percentiles: &[f64]) -> Result<Measured>;
 
-    fn select(&mut self, channel: usize, scope: Scope) -> Result<()>;
+    /// `labels` is not empty.
+    fn tally(&mut self, channel: usize, labels: Range<usize>, bins: &Bins) -> Result<Tally>;
 
-    /// A block and an extent for each group.
-    fn measure(&mut self, groups: &[Range<usize>], percentiles: &[f64]) -> Result<(Blocks, Vec<Extent>)>;
-
-    fn tally(&mut self, group: Range<usize>, bins: &Bins) -> Result<Tally>;
+    /// The last step, once a channel has been measured: where each label lies.
+    fn take_regions(&mut self) -> Result<Vec<Region>>;
 }

@@ -1,7 +1,7 @@
 //! A histogram with bins of equal width, as NumPy defines it.
 
 use super::ensure_poolable;
-use crate::model::stats::Bins;
+use crate::model::stats::bins::{Bins, fits_f32};
 use crate::model::{DType, Result, alloc};
 use crate::{ensure, error};
 
@@ -37,7 +37,7 @@ impl Histogram {
     /// Empty bins for an image of `dtype`. Types that float32 holds exactly get the same edges as float32 itself.
     pub fn new(bins: i64, range: [f64; 2], dtype: DType) -> Result<Self> {
         let range = Self::validate(bins, range)?;
-        let single = (dtype.size() <= 2 || dtype == DType::F32) && range.iter().all(|&end| (end as f32).is_finite());
+        let single = fits_f32(dtype) && range.iter().all(|&end| (end as f32).is_finite());
         Ok(Self { range, single, cases: 1, counts: alloc::zeroed(bins as usize)? })
     }
 

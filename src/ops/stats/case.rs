@@ -1,19 +1,16 @@
 //! Everything about one case, in one call.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Inputs, place_channel, singles};
+use super::{Inputs, place_channel};
 use crate::ensure;
 use crate::model::components::{self, Connectivity};
-use crate::model::stats::{Blocks, Bounds, Engine, Extent, Scope};
+use crate::model::stats::{Blocks, Bounds, Engine, Extras, Measured, Survey};
 use crate::model::summary::{Histogram, Record, Sketch, Summary};
 use crate::model::{Result, Spacing, View, alloc, percentile};
 use crate::ops::{self, Backend, Call};
 
 const DEFAULT_RANGE: [f64; 2] = [-500.0, 500.0];
-/// The group of a [`Scope::Box`].
-const THE_BOX: Range<usize> = 0..1;
 
 pub struct Options<'a> {
     pub shared: super::Options<'a>,
@@ -58,16 +55,11 @@ pub fn case_stats(
     };
     let backend = inputs.backend(call)?;
     inputs.with_engine(call, &backend, |engine, labels| {
-        let steps = 1 + 2 * labelled + 2 * channels + case.histograms.len() + usize::from(record.has_components);
+        let steps = 1 + 4 * channels + labelled + usize::from(record.has_components);
         let mut work = Work { engine, options, record: &mut record, step: 0, steps };
-        if labels.is_some() {
-            work.labels(&mut case.sketches)?;
-        }
-        (0..channels).try_for_each(|channel| work.crop(channel))?;
-        case.histograms
-            .iter_mut()
-            .enumerate()
-            .try_for_each(|(channel, histogram)| work.histogram(channel, histogram))?;
+        let survey = work.survey(&mut case.histograms)?;
+        (0..channels).try_for_each(|channel| work.measure(channel, &survey, case.sketches.get_mut(channel)))?;
+        record.regions = work.engine.take_regions()?;
         if let Some((labels, connectivity)) = labels.zip(options.components) {
             let wanted = components::Options { connectivity, background: true, ignore: options.shared.ignore };
             let find = |backend: &Backend| ops::components::find(backend, &labels, &wanted, None);
@@ -107,56 +99,61 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    fn next_step(&mut self) -> Result<()> {
-        self.step += 1;
-        self.engine.stage((self.step - 1) as f64 / self.steps as f64, self.step as f64 / self.steps as f64)
+    fn take_steps(&mut self, count: usize) -> Result<()> {
+        self.step += count;
+        self.engine.stage((self.step - count) as f64 / self.steps as f64, self.step as f64 / self.steps as f64)
     }
 
-    fn labels(&mut self, sketches: &mut [Sketch]) -> Result<()> {
-        self.next_step()?;
-        let regions = self.engine.regions(self.options.shared.ignore)?;
-        let foreground = regions.partition_point(|region| region.label <= 0)..regions.len();
-        let mut groups = singles(&regions)?;
-        groups.extend(Some(foreground.clone()).filter(|group| !group.is_empty()));
-        for (channel, sketch) in sketches.iter_mut().enumerate() {
-            self.next_step()?;
-            self.engine.select(channel, Scope::Labels)?;
-            let (mut blocks, extents) = self.engine.measure(&groups, self.options.shared.percentiles)?;
-            if let Some(block) = blocks.rows().nth(regions.len()) {
-                self.record.foreground.row_mut(channel).copy_from_slice(block);
-            }
-            blocks.figures.truncate(regions.len() * blocks.width);
-            place_channel(&mut self.record.labels, blocks, channel, self.record.geometry.channels)?;
-            self.next_step()?;
-            let extent = extents.get(regions.len()).unwrap_or(&Extent::NOTHING);
-            *sketch = Sketch::new(*extent, |bins| self.engine.tally(foreground.clone(), bins))?;
+    /// Fills in the histograms, of which there is one for each channel or none.
+    fn survey(&mut self, histograms: &mut [Histogram]) -> Result<Survey> {
+        let channels = self.record.geometry.channels;
+        self.take_steps(1 + 2 * channels)?;
+        let bins = (0..channels).map(|channel| histograms.get(channel).map(Histogram::bins).transpose());
+        let mut survey = self.engine.survey(self.options.shared.ignore, &alloc::try_collect(bins)?)?;
+        for (histogram, channel) in histograms.iter_mut().zip(&mut survey.channels) {
+            histogram.counts = std::mem::take(&mut channel.histogram);
         }
-        self.record.regions = regions;
-        Ok(())
+        Ok(survey)
     }
 
-    fn crop(&mut self, channel: usize) -> Result<()> {
-        self.next_step()?;
-        let mut bounds = self.engine.positive_box(channel)?;
-        self.next_step()?;
-        if bounds.is_empty() {
-            return Ok(());
+    fn crop_box(&self, mut positive: Bounds) -> Option<Bounds> {
+        if positive.is_empty() {
+            return None;
         }
         if self.options.keep_first_axis {
             let first = self.record.geometry.axes().start;
-            (bounds.start[first], bounds.stop[first]) = (0, self.record.geometry.shape[first] as u32);
+            (positive.start[first], positive.stop[first]) = (0, self.record.geometry.shape[first] as u32);
         }
-        self.engine.select(channel, Scope::Box(bounds))?;
-        let blocks = self.engine.measure(&[THE_BOX], self.options.shared.percentiles)?.0;
-        self.record.crop.row_mut(channel).copy_from_slice(blocks.row(0));
-        self.record.crop_boxes[channel] = bounds;
-        Ok(())
+        Some(positive)
     }
 
-    fn histogram(&mut self, channel: usize, histogram: &mut Histogram) -> Result<()> {
-        self.next_step()?;
-        self.engine.select(channel, Scope::Box(Bounds::whole(&self.record.geometry.shape)))?;
-        histogram.counts = self.engine.tally(THE_BOX, &histogram.bins()?)?.counts;
+    /// There is a sketch if there are labels.
+    fn measure(&mut self, channel: usize, survey: &Survey, sketch: Option<&mut Sketch>) -> Result<()> {
+        let labels = survey.labels.len();
+        let above_zero = survey.labels.partition_point(|&label| label <= 0)..labels;
+        let extras = Extras {
+            foreground: Some(above_zero.clone()).filter(|labels| !labels.is_empty()),
+            crop: self.crop_box(survey.channels[channel].positive),
+        };
+        self.take_steps(2)?;
+        let Measured { mut blocks, foreground, by_value } =
+            self.engine.measure(channel, &extras, self.options.shared.percentiles)?;
+        if extras.foreground.is_some() {
+            self.record.foreground.row_mut(channel).copy_from_slice(blocks.row(labels));
+        }
+        if let Some(bounds) = extras.crop {
+            self.record.crop.row_mut(channel).copy_from_slice(blocks.row(blocks.rows().len() - 1));
+            self.record.crop_boxes[channel] = bounds;
+        }
+        blocks.figures.truncate(labels * blocks.width);
+        place_channel(&mut self.record.labels, blocks, channel, self.record.geometry.channels)?;
+        if let Some(sketch) = sketch {
+            self.take_steps(1)?;
+            *sketch = Sketch::new(foreground, |bins| match by_value {
+                Some(counted) => counted.tally(bins),
+                None => self.engine.tally(channel, above_zero, bins),
+            })?;
+        }
         Ok(())
     }
 }

@@ -3,11 +3,9 @@
 pub mod case;
 pub mod case_tables;
 
-use std::ops::Range;
-
 use super::{Backend, Call};
-use crate::model::stats::{Blocks, Engine, Geometry, Region, Scope};
-use crate::model::{Result, Spacing, Table, View, alloc, percentile};
+use crate::model::stats::{Blocks, Engine, Extras, Geometry};
+use crate::model::{Result, Spacing, Table, View, percentile};
 use crate::{cpu, ensure, gpu};
 
 pub const DEFAULT_PERCENTILES: [f64; 4] = [0.5, 10.0, 90.0, 99.5];
@@ -60,7 +58,7 @@ impl<'a> Inputs<'a> {
                 let (image, labels) =
                     (session.input(&self.image)?, self.labels.map(|view| session.input(&view)).transpose()?);
                 let labels = labels.as_ref().map(|staged| staged.view());
-                work(&mut gpu::stats::Engine::new(session, &call.progress, image.view(), labels), labels)
+                work(&mut gpu::stats::Engine::new(session, &call.progress, image.view(), labels)?, labels)
             }
         }
     }
@@ -68,13 +66,6 @@ impl<'a> Inputs<'a> {
     fn backend<'c>(&self, call: &'c Call<'c>) -> Result<Backend<'c>> {
         call.backend(&std::iter::once(&self.image).chain(&self.labels).collect::<Vec<_>>())
     }
-}
-
-/// A group for each region.
-fn singles(regions: &[Region]) -> Result<Vec<Range<usize>>> {
-    let mut groups = alloc::with_capacity(regions.len() + 1)?;
-    groups.extend((0..regions.len()).map(|part| part..part + 1));
-    Ok(groups)
 }
 
 /// Puts one channel's blocks among those of all `channels`, which go by label and then by channel.
@@ -99,13 +90,13 @@ pub fn label_stats(call: &Call, image: View, labels: View, spacing: Spacing, opt
     inputs.with_engine(call, &inputs.backend(call)?, |engine, _| {
         let share = 1.0 / (1 + 3 * channels) as f64;
         engine.stage(0.0, share)?;
-        regions = engine.regions(options.ignore)?;
-        let groups = singles(&regions)?;
+        engine.survey(options.ignore, &[])?;
         for channel in 0..channels {
             engine.stage((1 + 3 * channel) as f64 * share, (4 + 3 * channel) as f64 * share)?;
-            engine.select(channel, Scope::Labels)?;
-            place_channel(&mut blocks, engine.measure(&groups, options.percentiles)?.0, channel, channels)?;
+            let measured = engine.measure(channel, &Extras::default(), options.percentiles)?;
+            place_channel(&mut blocks, measured.blocks, channel, channels)?;
         }
+        regions = engine.take_regions()?;
         Ok(())
     })?;
     if options.propagate_nan {
