@@ -38,34 +38,47 @@ __device__ inline void clear_bins(u32 bins) {
 
 template <class T, class Visit>
 __device__ inline void each_piece_of(const MeasureParams& p, const Task& task, Visit visit) {
-  const auto entry_at = [&](u32 i) {
-    const uint2 entry = __ldg(reinterpret_cast<const uint2*>(task.entries + i));
+  const auto entry_at = [entries = task.entries](u32 i) {
+    const uint2 entry = __ldg(reinterpret_cast<const uint2*>(entries + i));
     return Entry{entry.x, entry.y};
   };
   each_piece<T, MEASURE_THREADS>(p.values.array, task.entry_count, entry_at, visit);
 }
 
 // Counts the keys, without their lowest `kShift` bits and modulo the bins. Finds the extent too, and the sums of a
-// narrow type.
+// narrow type. Keys that are not finite are counted too, in every pass: they come after the greatest finite key, or
+// wrap round to there, and so move no rank.
 template <class F, int kShift>
 __device__ inline void count_blind(const MeasureParams& p, const Task& task) {
   using Key = typename F::Key;
-  u32* bins = counters().bins;
+  u32 *bins = counters().bins, *spare = bins + BINS + lane_index();
   u32 others[3] = {}, sum = 0;
   u64 squares = 0;
   Key low = ~Key(0), high = 0;
   each_piece_of<typename F::T>(p, task, [&](const auto& piece) {
-    piece.each([&](auto bits, u32 times) {
+    Key least = low, most = high;
+    piece.each([&](auto bits, u32 times, bool is_in) {
+      const Key key = F::key(p.values, bits), kept = is_in ? key : 0;
+      atomicAdd(is_in ? &bins[(key >> kShift) % kWholeBins] : spare, times);
+      if (is_in) least = min(least, key);
+      most = max(most, kept);
+      if constexpr (F::kIsNarrow) sum += kept * times, squares += u64(kept * times) * kept;
+    });
+    if (!F::kIsFloat || (is_finite(p.values, least) && is_finite(p.values, most))) {
+      low = least;
+      high = most;
+      return;
+    }
+    piece.each_of(piece.mask, p.values.array, [&](auto bits) {
       const Key key = F::key(p.values, bits);
-      if (F::kIsFloat && !is_finite(p.values, key)) return count_other(p.values, key, times, others);
-      atomicAdd(&bins[(key >> kShift) % kWholeBins], times);
+      if (!is_finite(p.values, key)) return count_other(p.values, key, others);
       low = min(low, key);
       high = max(high, key);
-      if constexpr (F::kIsNarrow) sum += key * times, squares += u64(key * times) * key;
     });
   });
   Measured& out = *task.measured;
-  reduce_each({Key(~low), high}, Max(), [&](u32 n, Key most) { atomicMax(&out.extremes[n], n ? most : ~u64(Key(~most))); });
+  reduce_each({Key(~low), high}, Max(),
+              [&](u32 n, Key most) { atomicMax(&out.extremes[n], n ? most : ~u64(Key(~most))); });
   if constexpr (F::kIsNarrow) add_limbs({i64(sum), i64(squares)}, out);
   if (F::kIsFloat && __syncthreads_or(others[0] | others[1] | others[2])) {
     reduce_each(others, Sum(), [&](u32 n, u32 total) { atomicAdd(&out.others[n], u64(total)); });
@@ -100,25 +113,33 @@ __device__ inline void first_pass(const MeasureParams& p) {
   conclude(p, task, extent, stage, moments, first_bin % kWholeBins);
 }
 
-// Finds the window that a key lies in, if any, without a comparison for each.
+// A perfect hash table from the numbers of the windows to the first rank in each, so that a key takes one comparison.
+template <class Key>
 struct WindowTable {
-  static constexpr u32 kPlaces = 1024;
-  // By the low bits of a window's number: a bit for each rank that is the first with such a window.
-  u32 ranks[kPlaces];
+  static constexpr int kPlaceBits = 9;
+
+  const u8* ranks;  // 0 where there is no window
+  Key multiplier;
+
+  __device__ u32 place(Key window) const { return u32(window * multiplier >> (8 * sizeof(Key) - kPlaceBits)); }
 
   // The whole block calls this. It also fills in the counters' windows.
-  __device__ static const WindowTable& of(const Search& search, const Stage& stage, int sought) {
-    __shared__ WindowTable table;
-    u64* windows = counters().windows;
-    const int rank = threadIdx.x, count = stage.is_whole ? 1 : sought;
-    for (u32 place = threadIdx.x; place < kPlaces; place += MEASURE_THREADS) table.ranks[place] = 0;
-    if (rank < count) windows[rank] = stage.is_whole ? 0 : load_relaxed(&search.windows[rank].number);
-    __syncthreads();
-    if (rank < count) {
-      int first = 0;
-      while (windows[first] != windows[rank]) ++first;
-      if (first == rank) atomicOr(&table.ranks[windows[rank] % kPlaces], 1u << rank);
+  __device__ static WindowTable of(const Search& search, const Stage& stage, int sought) {
+    __shared__ u8 ranks[1 << kPlaceBits];
+    static_assert(sizeof ranks == MEASURE_THREADS);
+    ranks[threadIdx.x] = 0;
+    // Each warp finds the same multiplier. Lanes without a rank repeat the last.
+    const int rank = min(lane_index(), sought - 1);
+    const Key window = stage.is_whole ? 0 : Key(load_relaxed(&search.windows[rank].number));
+    const u32 same = __match_any_sync(kAllLanes, window);
+    WindowTable table{ranks, Key(0x9E3779B97F4A7C15)};
+    // The steps reach every odd multiplier, and more than half of those keep any 16 windows apart.
+    while (__any_sync(kAllLanes, __match_any_sync(kAllLanes, table.place(window)) != same)) {
+      table.multiplier += 2 * Key(0xD1342543DE82EF95);
     }
+    __syncthreads();
+    if (threadIdx.x < RANKS) counters().windows[threadIdx.x] = window;
+    if (threadIdx.x < RANKS && !(same & lanes_below())) ranks[table.place(window)] = u8(rank);
     __syncthreads();
     return table;
   }
@@ -136,22 +157,22 @@ __device__ inline void later_pass(const MeasureParams& p) {
 
   Counters& shared = counters();
   clear_bins(bins_used(p, stage));
-  const WindowTable& table = WindowTable::of(*task.search, stage, ranks_sought(p, stage));
+  const auto table = WindowTable<Key>::of(*task.search, stage, ranks_sought(p, stage));
   const Frame frame = sums ? Frame{task.measured->centre, task.measured->scale} : Frame{};
   const u32 shift = stage.width - stage.bits, bin_mask = (1 << stage.bits) - 1;
   i64 limbs[4] = {};
-  // A key that is not finite may be counted, but only after all the finite ones, where it moves no rank.
-  const auto count = [&](auto bits, u32 times) {
+  u32* spare = shared.bins + BINS + lane_index();
+  const auto count = [&](auto bits, u32 times, bool is_in) {
     const Key bin = Key(F::key(p.values, bits) - Key(stage.base)) >> shift, window = bin >> stage.bits;
-#pragma unroll 1
-    for (u32 ranks = table.ranks[window % WindowTable::kPlaces]; ranks;) {
-      const u32 rank = 31 - __clz(int(ranks));
-      ranks ^= 1u << rank;
-      if (Key(shared.windows[rank]) == window) atomicAdd(&shared.bins[(rank << p.window_bits) + (bin & bin_mask)], times);
-    }
+    const u32 rank = table.ranks[table.place(window)];
+    const bool is_sought = Key(shared.windows[rank]) == window;
+    atomicAdd(is_in && is_sought ? &shared.bins[rank << p.window_bits | (bin & bin_mask)] : spare, times);
   };
-  const auto add = [&](auto bits, u32 times) {
-    if (!F::kIsFloat || is_finite(p.values, F::key(p.values, bits))) frame.add(F::value(p.values, bits), times, limbs);
+  // The centre is one of the type's values, and adds nothing.
+  const auto centre = typename F::Real(frame.centre);
+  const auto add = [&](auto bits, u32 times, bool is_in) {
+    const auto value = F::value(p.values, bits);
+    frame.add(is_in && (!F::kIsFloat || isfinite(value)) ? value : centre, times, limbs);
   };
   each_piece_of<typename F::T>(p, task, [&](const auto& piece) {
     if (stage.bits > 0) piece.each(count);

@@ -1,4 +1,4 @@
-// Generated from src/gpu/stats/params.rs (checksum b9827518) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/stats/params.rs (checksum bef612f6) by `make cuda-params`. Do not edit.
 #pragma once
 
 #include "params.cuh"

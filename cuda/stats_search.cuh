@@ -11,7 +11,8 @@ static_assert(RANKS * kWarpSize == MEASURE_THREADS);
 constexpr u32 kWholeBins = 1 << WHOLE_BITS;
 
 struct Counters {
-  alignas(16) u32 bins[BINS];
+  // And a spare one for each lane, which takes what is not to be counted.
+  alignas(16) u32 bins[BINS + kWarpSize];
   u64 windows[RANKS];            // the number of each rank's window. Of equal ones, only the first has counts
   u64 chunks[BINS / kWarpSize];  // the sum of each 32 bins
 };

@@ -5,7 +5,8 @@
 constexpr u32 kNearBins = 8192;
 
 __device__ inline u32* near_counts() {
-  __shared__ u32 counts[kNearBins];
+  // And a spare one for each lane, which takes what is not to be counted there.
+  __shared__ u32 counts[kNearBins + kWarpSize];
   return counts;
 }
 
@@ -18,22 +19,22 @@ struct Bins {
 
   __device__ bool hold(Real value) const { return value >= lowest && value <= highest; }
 
-  __device__ u32 guess(Real value) const { return u32(min((value - lowest) * density, Real(count - 1))); }
+  // Nearly always the bin of a value that they hold, and some bin for any other.
+  __device__ u32 guess(Real value) const { return u32(min(max((value - lowest) * density, Real(0)), Real(count - 1))); }
 
-  // For a value that they hold. Sets `off_edge` unless it is its bin's left edge.
-  __device__ u32 find(Real value, bool& off_edge) const {
-    u32 bin = guess(value);
-    Real left = __ldg(edges + bin);
-    const Real right = __ldg(edges + bin + 1);
-    if (value < left || value >= right) {
-      bin = 0;
+  __device__ bool is_in(Real value, u32 bin) const {
+    const Real left = __ldg(edges + bin), right = __ldg(edges + bin + 1);
+    return value >= left && value < right;
+  }
+
+  // For a value that they hold.
+  __device__ u32 find(Real value) const {
+    if (is_in(value, guess(value))) return guess(value);
+    u32 bin = 0;
 #pragma unroll 1
-      for (u32 span = count; span > 1; span -= span / 2) {
-        if (__ldg(edges + bin + span / 2) <= value) bin += span / 2;
-      }
-      left = __ldg(edges + bin);
+    for (u32 span = count; span > 1; span -= span / 2) {
+      if (__ldg(edges + bin + span / 2) <= value) bin += span / 2;
     }
-    off_edge |= value != left;
     return bin;
   }
 };
@@ -80,13 +81,31 @@ __device__ inline void tally(const TallyParams& p) {
   __syncthreads();
 
   FarCounter distant{p.counts};
-  bool off_edge = false;
-  const auto count = [&](T bits, u32 times) {
+  u32 off_edge = 0;
+  const auto count_one = [&](T bits, u32 times) {
     const Real value = F::value(p.values, bits);
     if (!bins.hold(value)) return;
-    const u32 bin = bins.find(value, off_edge);
+    const u32 bin = bins.find(value);
+    if (value != __ldg(bins.edges + bin)) off_edge = 1;
     if (bin - first_near >= kNearBins) return distant.add(bin, times);
     atomicAdd(&shared[bin - first_near], times);
+  };
+  u32* spare = shared + kNearBins + lane_index();
+  const auto count = [&](const Piece<T>& piece) {
+    if (piece.is_constant()) return count_one(piece.elements[0], __popc(piece.mask));
+    // Without a branch, for the values whose guess is right and near.
+    u32 missed = 0;
+#pragma unroll
+    for (int i = 0; i < piece.kVoxels; ++i) {
+      const Real value = F::value(p.values, piece.elements[i]);
+      const u32 bin = bins.guess(value);
+      const bool is_wanted = (piece.mask >> i & 1) & bins.hold(value);
+      const bool is_easy = is_wanted & bins.is_in(value, bin) & (bin - first_near < kNearBins);
+      atomicAdd(is_easy ? &shared[bin - first_near] : spare, 1);
+      if (is_easy & (value != __ldg(bins.edges + bin))) off_edge = 1;
+      if (is_wanted != is_easy) missed |= 1u << i;
+    }
+    piece.each_of(missed, p.values.array, [&](T bits) { count_one(bits, 1); });
   };
   Reach reach{};
   const auto find_positive = [&](const Piece<T>& piece) {
@@ -101,7 +120,7 @@ __device__ inline void tally(const TallyParams& p) {
   const u32 entries = u32(min(u64(p.share), p.entry_count - first));
   each_piece<T, TALLY_THREADS>(p.values.array, entries, entry_at, [&](const Piece<T>& piece) {
     if (p.positive) find_positive(piece);
-    if (p.bins) piece.each(count);
+    if (p.bins) count(piece);
   });
   distant.flush();
   if (p.positive) widen_by_warp(*p.positive, reach);

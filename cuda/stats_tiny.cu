@@ -16,7 +16,7 @@ __device__ inline void gather_keys(const Values& values, const Task& task, u64* 
       const u64 key = key_of(values, with_width(values.array.element_bytes, [&](auto zero) {
                                return u64(__ldg(reinterpret_cast<const decltype(zero)*>(values.array.data) + number));
                              }));
-      if (!is_finite(values, key)) count_other(values, key, 1, others);
+      if (!is_finite(values, key)) count_other(values, key, others);
       keys[place++] = is_finite(values, key) ? key : kNoKey;
     }
     placed = __shfl_sync(kAllLanes, through, kWarpSize - 1);

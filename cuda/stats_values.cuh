@@ -21,11 +21,11 @@ __device__ inline bool is_finite(const Values& values, Key key) {
 
 // Counts a key that is not finite, in the order of Measured::others.
 template <class Key>
-__device__ inline void count_other(const Values& values, Key key, u32 times, u32 (&others)[3]) {
+__device__ inline void count_other(const Values& values, Key key, u32 (&others)[3]) {
   const bool is_below = key == Key(values.finite[0] - 1), is_above = key == Key(values.finite[1] + 1);
-  others[0] += is_below || is_above ? 0 : times;
-  others[1] += is_below ? times : 0;
-  others[2] += is_above ? times : 0;
+  others[0] += !is_below && !is_above;
+  others[1] += is_below;
+  others[2] += is_above;
 }
 
 // What a kernel knows of the elements when it is compiled. `Bits` is the unsigned type of their width.
@@ -40,7 +40,9 @@ struct Format {
   using Real = std::conditional_t<sizeof(T) <= (kFloat ? 4 : 2), float, double>;
 
   __device__ static Key key(const Values& values, T bits) {
-    return bits ^ Key(kFloat && bits >> (8 * sizeof(T) - 1) ? values.negative_flip : values.flip);
+    if constexpr (!kFloat) return bits ^ Key(values.flip);
+    constexpr T kSign = T(1) << (8 * sizeof(T) - 1);
+    return T(bits ^ (kSign | std::make_signed_t<T>(bits) >> (8 * sizeof(T) - 1)));
   }
 
   __device__ static Real value(const Values& values, T bits) {
@@ -75,13 +77,21 @@ struct Piece {
     return changes == 0;
   }
 
-  // Calls `visit(bits, times)` for the voxels of the mask. Padding takes one call, and so one atomic.
+  // Calls `visit(bits, times, is_in)` for each element, whether or not it is in the mask: a branch for each would cost
+  // more than the work. Padding takes one call, and so one atomic.
   template <class Visit>
   __device__ void each(Visit visit) const {
-    if (is_constant()) return visit(elements[0], u32(__popc(mask)));
+    if (is_constant()) return visit(elements[0], u32(__popc(mask)), true);
 #pragma unroll
-    for (int i = 0; i < kVoxels; ++i) {
-      if (mask >> i & 1) visit(elements[i], 1u);
+    for (int i = 0; i < kVoxels; ++i) visit(elements[i], 1u, (mask >> i & 1) != 0);
+  }
+
+  // For rare work, in little code: calls `visit(bits)` for the elements of `chosen`, which the cache still holds.
+  template <class Visit>
+  __device__ void each_of(u32 chosen, const Dense& array, Visit visit) const {
+#pragma unroll 1
+    for (; chosen; chosen &= chosen - 1) {
+      visit(__ldg(reinterpret_cast<const T*>(array.data) + first + __ffs(int(chosen)) - 1));
     }
   }
 };

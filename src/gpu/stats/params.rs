@@ -221,6 +221,7 @@ pub struct Measured {
 
 #[derive(Clone, Copy)]
 #[repr(i32)]
+#[expect(dead_code, reason = "only kernels set it")]
 pub enum Moments {
     /// The median is not yet known well enough to be the centre.
     Waiting = 0,
