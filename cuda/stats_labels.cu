@@ -13,8 +13,8 @@ static_assert(CELLS == LABELS_THREADS, "a thread looks after each cell");
 
 // The slot of an element's label, which is entered if it is new. Gives kNoSlot once the hash set is over its room.
 __device__ inline u32 slot_of(const SurveyParams& p, u64 bits) {
-  const bool is_plain = bits < DIRECT_SLOTS / 2 && !is_float(p.labels.dtype);
-  const u64 id = is_plain ? bits : bits_to_label(p.labels.dtype, bits, &p.discovered->bad);
+  if (bits < p.plain) return u32(bits);
+  const u64 id = bits_to_label(p.labels.dtype, bits, &p.discovered->bad);
   if (id < DIRECT_SLOTS) return u32(id);
   u32 place = __umulhi(u32((id ^ id >> 32) * 0x9E3779B97F4A7C15 >> 32), p.places);
 #pragma unroll 1
@@ -30,7 +30,7 @@ __device__ inline u32 slot_of(const SurveyParams& p, u64 bits) {
 
 // The mask of the elements that differ from `bits`.
 template <class T>
-__device__ inline u32 differing(const Strip<T, STRIP>& strip, T bits) {
+__device__ inline u32 differing(const Strip<T, STRIP>& strip, Widened<T> bits) {
   u32 mask = 0;
   if constexpr (sizeof(T) == 1) {
     // 0x80 in each byte that differs. Dot products then pack those flags, eight at a time.
@@ -56,7 +56,7 @@ __device__ inline u32 differing(const Strip<T, STRIP>& strip, T bits) {
 struct Team {
   u32 lanes;
 
-  __device__ bool is_led_here() const { return lanes >> lane_index() & 1 && !(lanes & lanes_below()); }
+  __device__ bool is_led_here() const { return lanes && !(lanes & lanes_below()); }
   __device__ u32 size() const { return __popc(lanes); }
   __device__ u32 place() const { return __popc(lanes & lanes_below()); }
 
@@ -70,20 +70,19 @@ struct Team {
 // Splits the voxels `left` of each lane's strip by label. The whole warp calls `visit(bits, mask, team)` until no lane
 // has a label left. The strips that one label fills form a team, and any other entry is a team by itself.
 template <class T, class Visit>
-__device__ inline void each_label(const Dense& labels, u64 strip, u32 left, Visit visit) {
-  using Bits = decltype(T() + 0u);
-  const T* first = reinterpret_cast<const T*>(labels.data) + strip * STRIP;
+__device__ inline void each_label(const Dense& labels, u32 strip, u32 left, Visit visit) {
+  const T* first = reinterpret_cast<const T*>(labels.data) + u64(strip) * STRIP;
   Strip<T, STRIP> elements{};
-  if (left) elements = load_dense<T, STRIP>(labels, strip * STRIP);
-  T bits = elements[0];
+  if (left) elements = load_dense<T, STRIP>(labels, u64(strip) * STRIP);
+  Widened<T> bits = elements[0];
   while (__any_sync(kAllLanes, left)) {
     const u32 mask = left & ~differing(elements, bits), filled = __ballot_sync(kAllLanes, mask == ~0u);
     u32 lanes = mask ? 1u << lane_index() : 0;
     if (filled) {
-      const u32 alike = __match_any_sync(kAllLanes, Bits(bits));
+      const u32 alike = __match_any_sync(kAllLanes, bits);
       if (mask == ~0u) lanes = alike & filled;
     }
-    const T visited = bits;
+    const Widened<T> visited = bits;
     left &= ~mask;
     // Registers cannot be indexed, and the cache holds the strip.
     if (left) bits = __ldg(first + __ffs(int(left)) - 1);
@@ -94,8 +93,8 @@ __device__ inline void each_label(const Dense& labels, u64 strip, u32 left, Visi
 // Calls `visit(strip, voxels)` for the block's strips, with whole warps. Past the array's end, `voxels` is 0.
 template <class Visit>
 __device__ inline void each_strip(const SurveyParams& p, Visit visit) {
-  const u64 first = blockIdx.x * p.share, stop = min(first + p.share, div_ceil(p.labels.count, u64(STRIP)));
-  for (u64 strip = first + threadIdx.x; strip - lane_index() < stop; strip += LABELS_THREADS) {
+  const u32 first = blockIdx.x * p.share, stop = min(first + p.share, u32(div_ceil(p.labels.count, u64(STRIP))));
+  for (u32 strip = first + threadIdx.x; strip - lane_index() < stop; strip += LABELS_THREADS) {
     visit(strip, voxels_of(p.labels, strip));
   }
 }
@@ -122,9 +121,9 @@ __device__ inline void survey(const SurveyParams& p) {
     atomicAdd(&p.slots[slot].voxels, u64(voxel_count));
     return CELLS;
   };
-  each_strip(p, [&](u64 strip, u32 present) {
+  each_strip(p, [&](u32 strip, u32 present) {
     u32 filler = CELLS;
-    each_label<T>(p.labels, strip, present, [&](T bits, u32 mask, Team team) {
+    each_label<T>(p.labels, strip, present, [&](Widened<T> bits, u32 mask, Team team) {
       u32 cell = CELLS;
       if (team.is_led_here()) cell = count(slot_of(p, bits), team.size(), team.size() * __popc(mask));
       cell = team.from_leader(cell);
@@ -167,13 +166,13 @@ __device__ inline void list(const ListParams& p) {
     const u64 first = team.from_leader(team.is_led_here() ? take_places() : UNLISTED);
     if (team.lanes && first != UNLISTED) p.entries[first + team.place()] = entry;
   };
-  each_strip(p.survey, [&](u64 strip, u32 present) {
+  each_strip(p.survey, [&](u32 strip, u32 present) {
     // Most strips hold one label, and need not be read again.
     const u32 filler = present ? p.survey.fillers[strip] : CELLS, alike = __match_any_sync(kAllLanes, filler);
     const Team filled{filler < CELLS ? alike : 0};
-    write(filled, {u32(strip), ~0u}, [&] { return take_from_cell(filler, filled.size()); });
-    each_label<T>(p.survey.labels, strip, filler < CELLS ? 0 : present, [&](T bits, u32 mask, Team team) {
-      write(team, {u32(strip), mask}, [&] { return take(slot_of(p.survey, bits), team.size()); });
+    write(filled, {strip, ~0u}, [&] { return take_from_cell(filler, filled.size()); });
+    each_label<T>(p.survey.labels, strip, filler < CELLS ? 0 : present, [&](Widened<T> bits, u32 mask, Team team) {
+      write(team, {strip, mask}, [&] { return take(slot_of(p.survey, bits), team.size()); });
     });
   });
 }

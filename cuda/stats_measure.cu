@@ -45,8 +45,8 @@ __device__ inline void each_piece_of(const MeasureParams& p, const Task& task, V
   each_piece<T, MEASURE_THREADS>(p.values.array, task.entry_count, entry_at, visit);
 }
 
-// Counts the keys, without their lowest `kShift` bits and modulo the bins. Finds the extent too, and the sums of a
-// narrow type. Keys that are not finite are counted too, in every pass: they come after the greatest finite key, or
+// Counts the keys without their lowest `kShift` bits and modulo the bins. Finds their extent too, and the sums of a
+// narrow type. Keys that are not finite are counted as well, in every pass: they come after the greatest finite key, or
 // wrap round to there, and so move no rank.
 template <class F, int kShift>
 __device__ inline void count_blind(const MeasureParams& p, const Task& task) {
@@ -60,7 +60,7 @@ __device__ inline void count_blind(const MeasureParams& p, const Task& task) {
     piece.each([&](auto bits, u32 times, bool is_in) {
       const Key key = F::key(p.values, bits), kept = is_in ? key : 0;
       atomicAdd(is_in ? &bins[(key >> kShift) % kWholeBins] : spare, times);
-      if (is_in) least = min(least, key);
+      least = min(least, is_in ? key : ~Key(0));
       most = max(most, kept);
       if constexpr (F::kIsNarrow) sum += kept * times, squares += u64(kept * times) * kept;
     });
@@ -69,7 +69,7 @@ __device__ inline void count_blind(const MeasureParams& p, const Task& task) {
       high = most;
       return;
     }
-    piece.each_of(piece.mask, p.values.array, [&](auto bits) {
+    piece.each_in_turn(p.values.array, [&](auto bits) {
       const Key key = F::key(p.values, bits);
       if (!is_finite(p.values, key)) return count_other(p.values, key, others);
       low = min(low, key);
@@ -77,8 +77,8 @@ __device__ inline void count_blind(const MeasureParams& p, const Task& task) {
     });
   });
   Measured& out = *task.measured;
-  reduce_each({Key(~low), high}, Max(),
-              [&](u32 n, Key most) { atomicMax(&out.extremes[n], n ? most : ~u64(Key(~most))); });
+  const auto widen = [&](u32 end, Key most) { atomicMax(&out.extremes[end], end == 0 ? ~u64(Key(~most)) : most); };
+  reduce_each({Key(~low), high}, Max(), widen);
   if constexpr (F::kIsNarrow) add_limbs({i64(sum), i64(squares)}, out);
   if (F::kIsFloat && __syncthreads_or(others[0] | others[1] | others[2])) {
     reduce_each(others, Sum(), [&](u32 n, u32 total) { atomicAdd(&out.others[n], u64(total)); });

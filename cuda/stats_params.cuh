@@ -1,4 +1,4 @@
-// Generated from src/gpu/stats/params.rs (checksum bef612f6) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/stats/params.rs (checksum bedc3dca) by `make cuda-params`. Do not edit.
 #pragma once
 
 #include "params.cuh"
@@ -137,7 +137,9 @@ struct Discovered {
 struct SurveyParams {
   Dense labels;
   // The strips of each block: a multiple of its threads, and at most 2^26.
-  u64 share;
+  u32 share;
+  // Elements whose bits are below this need no conversion: the bits are the id, and so the slot.
+  u32 plain;
   // A hash set of `places` ids, in which 0 is empty. It takes `room` of them.
   Ptr<u64> ids;
   u32 places;

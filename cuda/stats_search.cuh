@@ -47,8 +47,18 @@ __device__ inline u32 bins_used(const MeasureParams& p, const Stage& stage) {
 // Pools the block's counts, and tells whether it is the last of its set to do so.
 __device__ inline bool arrive(const Task& task, u32 bins) {
   __syncthreads();
-  for (u32 bin = threadIdx.x; task.pool && bin < bins; bin += MEASURE_THREADS) {
-    if (const u32 count = counters().bins[bin]) atomicAdd(&task.pool[bin], u64(count));
+  if (u64* pool = task.pool) {
+    // Most bins are empty, so a warp looks at 128 at once. Its atomics then go to adjacent words.
+    const u32* counts = counters().bins;
+    for (u32 first = warp_index() * 4 * kWarpSize; first < bins; first += 4 * MEASURE_THREADS) {
+      const uint4 four = reinterpret_cast<const uint4*>(counts + first)[lane_index()];
+      if (!__any_sync(kAllLanes, four.x | four.y | four.z | four.w)) continue;
+#pragma unroll
+      for (u32 i = 0; i < 4; ++i) {
+        const u32 bin = first + i * kWarpSize + lane_index();
+        if (counts[bin]) atomicAdd(&pool[bin], u64(counts[bin]));
+      }
+    }
   }
   __threadfence();
   __syncthreads();

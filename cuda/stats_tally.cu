@@ -19,17 +19,21 @@ struct Bins {
 
   __device__ bool hold(Real value) const { return value >= lowest && value <= highest; }
 
-  // Nearly always the bin of a value that they hold, and some bin for any other.
-  __device__ u32 guess(Real value) const { return u32(min(max((value - lowest) * density, Real(0)), Real(count - 1))); }
+  struct Guess {
+    u32 bin;
+    Real left;
+    bool is_right;
+  };
 
-  __device__ bool is_in(Real value, u32 bin) const {
+  // Nearly always right for a value that they hold.
+  __device__ Guess guess(Real value) const {
+    const u32 bin = u32(min(max((value - lowest) * density, Real(0)), Real(count - 1)));
     const Real left = __ldg(edges + bin), right = __ldg(edges + bin + 1);
-    return value >= left && value < right;
+    return {bin, left, value >= left && value < right};
   }
 
   // For a value that they hold.
-  __device__ u32 find(Real value) const {
-    if (is_in(value, guess(value))) return guess(value);
+  __device__ u32 search(Real value) const {
     u32 bin = 0;
 #pragma unroll 1
     for (u32 span = count; span > 1; span -= span / 2) {
@@ -64,7 +68,7 @@ __device__ inline void tally(const TallyParams& p) {
                         Real(p.density)};
   const u64 first = u64(blockIdx.x) * p.share;
   const auto entry_at = [&](u32 i) {
-    return p.entries ? p.entries[first + i] : Entry{u32(first + i), voxels_of(p.values.array, first + i)};
+    return p.entries ? p.entries[first + i] : Entry{u32(first + i), voxels_of(p.values.array, u32(first + i))};
   };
 
   u32* shared = near_counts();
@@ -74,38 +78,41 @@ __device__ inline void tally(const TallyParams& p) {
     const Entry entry = entry_at(0);
     const T* strip = reinterpret_cast<const T*>(p.values.array.data) + u64(entry.strip) * STRIP;
     const Real value = F::value(p.values, strip[__ffs(int(entry.mask)) - 1]);
-    const u32 middle = bins.hold(value) ? bins.guess(value) : p.bins / 2;
+    const u32 middle = bins.hold(value) ? bins.guess(value).bin : p.bins / 2;
     first_near = min(middle - min(middle, kNearBins / 2), p.bins - kNearBins);
   }
   for (u32 bin = threadIdx.x; bin < near_bins; bin += TALLY_THREADS) shared[bin] = 0;
   __syncthreads();
 
   FarCounter distant{p.counts};
-  u32 off_edge = 0;
-  const auto count_one = [&](T bits, u32 times) {
+  Real off_edge = 0;  // the furthest that a value lies from its bin's left edge
+  const auto is_easy = [&](const auto& guess) { return guess.is_right && guess.bin - first_near < kNearBins; };
+  const auto count_one = [&](T bits, u32 times, bool skips_easy) {
     const Real value = F::value(p.values, bits);
-    if (!bins.hold(value)) return;
-    const u32 bin = bins.find(value);
-    if (value != __ldg(bins.edges + bin)) off_edge = 1;
+    const auto guess = bins.guess(value);
+    if (!bins.hold(value) || (skips_easy && is_easy(guess))) return;
+    const u32 bin = guess.is_right ? guess.bin : bins.search(value);
+    off_edge = max(off_edge, value - __ldg(bins.edges + bin));
     if (bin - first_near >= kNearBins) return distant.add(bin, times);
     atomicAdd(&shared[bin - first_near], times);
   };
-  u32* spare = shared + kNearBins + lane_index();
+  // A full piece has its easy values counted without a branch.
   const auto count = [&](const Piece<T>& piece) {
-    if (piece.is_constant()) return count_one(piece.elements[0], __popc(piece.mask));
-    // Without a branch, for the values whose guess is right and near.
-    u32 missed = 0;
+    if (piece.is_constant()) return count_one(piece.elements[0], __popc(piece.mask), false);
+    const bool is_full = piece.mask == low_bits(piece.kVoxels);
+    u32 hard = !is_full;
+    if (is_full) {
 #pragma unroll
-    for (int i = 0; i < piece.kVoxels; ++i) {
-      const Real value = F::value(p.values, piece.elements[i]);
-      const u32 bin = bins.guess(value);
-      const bool is_wanted = (piece.mask >> i & 1) & bins.hold(value);
-      const bool is_easy = is_wanted & bins.is_in(value, bin) & (bin - first_near < kNearBins);
-      atomicAdd(is_easy ? &shared[bin - first_near] : spare, 1);
-      if (is_easy & (value != __ldg(bins.edges + bin))) off_edge = 1;
-      if (is_wanted != is_easy) missed |= 1u << i;
+      for (int i = 0; i < piece.kVoxels; ++i) {
+        const Real value = F::value(p.values, piece.elements[i]);
+        const auto guess = bins.guess(value);
+        const bool is_held = bins.hold(value), counts = is_held && is_easy(guess);
+        atomicAdd(&shared[counts ? guess.bin - first_near : kNearBins + lane_index()], 1);
+        off_edge = max(off_edge, counts ? value - guess.left : 0);
+        hard += is_held && !counts;
+      }
     }
-    piece.each_of(missed, p.values.array, [&](T bits) { count_one(bits, 1); });
+    if (hard) piece.each_in_turn(p.values.array, [&](T bits) { count_one(bits, 1, is_full); });
   };
   Reach reach{};
   const auto find_positive = [&](const Piece<T>& piece) {
@@ -124,7 +131,7 @@ __device__ inline void tally(const TallyParams& p) {
   });
   distant.flush();
   if (p.positive) widen_by_warp(*p.positive, reach);
-  if (__syncthreads_or(off_edge) && threadIdx.x == 0) store_relaxed(&p.counts[p.bins], u64(1));
+  if (__syncthreads_or(off_edge > 0) && threadIdx.x == 0) store_relaxed(&p.counts[p.bins], u64(1));
   for (u32 bin = threadIdx.x; bin < near_bins; bin += TALLY_THREADS) {
     if (shared[bin]) atomicAdd(&p.counts[first_near + bin], u64(shared[bin]));
   }

@@ -32,7 +32,7 @@ __device__ inline void count_other(const Values& values, Key key, u32 (&others)[
 template <class Bits, bool kFloat>
 struct Format {
   using T = Bits;
-  using Key = decltype(T() + 0u);
+  using Key = Widened<T>;
   static constexpr bool kIsFloat = kFloat;
   // As is_narrow in src/model/stats/moments.rs.
   static constexpr bool kIsNarrow = !kFloat && sizeof(T) <= 2;
@@ -83,16 +83,15 @@ struct Piece {
   __device__ void each(Visit visit) const {
     if (is_constant()) return visit(elements[0], u32(__popc(mask)), true);
 #pragma unroll
-    for (int i = 0; i < kVoxels; ++i) visit(elements[i], 1u, (mask >> i & 1) != 0);
+    for (u32 i = 0, bit = 1; i < kVoxels; ++i, bit <<= 1) visit(elements[i], 1u, (mask & bit) != 0);
   }
 
-  // For rare work, in little code: calls `visit(bits)` for the elements of `chosen`, which the cache still holds.
+  // For rare work, in little code: calls `visit(bits)` for the elements in the mask, which the cache still holds.
   template <class Visit>
-  __device__ void each_of(u32 chosen, const Dense& array, Visit visit) const {
+  __device__ void each_in_turn(const Dense& array, Visit visit) const {
+    const T* from = reinterpret_cast<const T*>(array.data) + first;
 #pragma unroll 1
-    for (; chosen; chosen &= chosen - 1) {
-      visit(__ldg(reinterpret_cast<const T*>(array.data) + first + __ffs(int(chosen)) - 1));
-    }
+    for (u32 left = mask; left; left &= left - 1) visit(__ldg(from + __ffs(int(left)) - 1));
   }
 };
 

@@ -5,12 +5,17 @@
 #include "stats_params.cuh"
 #include "strip.cuh"
 
+// An element as a register holds it: u32, or u64.
+template <class T>
+using Widened = decltype(T() + 0u);
+
 // `count` is at most 32.
 __device__ inline u32 low_bits(u32 count) { return __funnelshift_lc(~0u, 0, count); }
 
 // The mask of a strip's voxels that come before the array's end.
-__device__ inline u32 voxels_of(const Dense& array, u64 strip) {
-  return strip * STRIP < array.count ? low_bits(u32(min(array.count - strip * STRIP, u64(STRIP)))) : 0;
+__device__ inline u32 voxels_of(const Dense& array, u32 strip) {
+  const u32 full = u32(array.count / STRIP);
+  return strip < full ? ~0u : strip == full ? low_bits(array.count % STRIP) : 0;
 }
 
 // `first` is a multiple of N, and lies in the array. Past its end, the last element repeats.

@@ -43,7 +43,12 @@ impl<'s> Census<'s> {
         let (cells, fillers) = (session.uninit(blocks * CELLS as usize)?, session.uninit(strips)?);
         let params = SurveyParams {
             labels,
-            share: share as u64,
+            share: share as u32,
+            plain: match labels.dtype {
+                DType::I8 => 128,
+                dtype if dtype.is_float() => 1,
+                _ => DIRECT_SLOTS,
+            },
             ids: ids.ptr(),
             places: places as u32,
             room: room as u32,

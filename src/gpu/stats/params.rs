@@ -133,7 +133,9 @@ pub struct Discovered {
 pub struct SurveyParams {
     pub labels: Dense,
     /// The strips of each block: a multiple of its threads, and at most 2^26.
-    pub share: u64,
+    pub share: u32,
+    /// Elements whose bits are below this need no conversion: the bits are the id, and so the slot.
+    pub plain: u32,
     /// A hash set of `places` ids, in which 0 is empty. It takes `room` of them.
     pub ids: Ptr<u64>,
     pub places: u32,
