@@ -1,4 +1,4 @@
-// Generated from src/gpu/stats/params.rs (checksum bedc3dca) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/stats/params.rs (checksum dbbcc017) by `make cuda-params`. Do not edit.
 #pragma once
 
 #include "params.cuh"
@@ -253,11 +253,9 @@ struct TallyParams {
   u32 share;
   // May be 0.
   u32 bins;
-  // Floats if those hold every value of the type, and otherwise doubles.
-  Ptr<u8> edges;
-  // The least and the greatest value that is counted. Both are finite, and of the edges' type.
-  double range[2];
-  double density;
+  // The least and the greatest value that is counted, both finite; the bins per unit of value; and the edges. They
+  // are floats if those hold every value of the type, and otherwise doubles.
+  Ptr<u8> limits;
   // One for each bin, and then whether any value is off its bin's left edge.
   Ptr<u64> counts;
   // Unless null, it is widened to hold the voxels above 0.

@@ -64,8 +64,8 @@ template <class F>
 __device__ inline void tally(const TallyParams& p) {
   using T = typename F::T;
   using Real = typename F::Real;
-  const Bins<Real> bins{reinterpret_cast<const Real*>(p.edges), p.bins, Real(p.range[0]), Real(p.range[1]),
-                        Real(p.density)};
+  const Real* limits = reinterpret_cast<const Real*>(p.limits);
+  const auto bins = p.bins ? Bins<Real>{limits + 3, p.bins, limits[0], limits[1], limits[2]} : Bins<Real>{};
   const u64 first = u64(blockIdx.x) * p.share;
   const auto entry_at = [&](u32 i) {
     return p.entries ? p.entries[first + i] : Entry{u32(first + i), voxels_of(p.values.array, u32(first + i))};

@@ -83,7 +83,7 @@ struct Piece {
   __device__ void each(Visit visit) const {
     if (is_constant()) return visit(elements[0], u32(__popc(mask)), true);
 #pragma unroll
-    for (u32 i = 0, bit = 1; i < kVoxels; ++i, bit <<= 1) visit(elements[i], 1u, (mask & bit) != 0);
+    for (int i = 0; i < kVoxels; ++i) visit(elements[i], 1u, i32(mask << (31 - i)) < 0);
   }
 
   // For rare work, in little code: calls `visit(bits)` for the elements in the mask, which the cache still holds.

@@ -82,6 +82,24 @@ def test_a_histogram_closes_its_last_bin_and_drops_the_rest(backend):
     assert np.flatnonzero(fine["count"]).tolist() == [0, 5000, 10_000, 15_000, 19_999]
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "int32", "float16", "float32", "float64"])
+@pytest.mark.parametrize("bins", [7, 30_000])
+def test_a_histogram_of_a_padded_scan(backend, dtype, bins):
+    image = np.full((4, 30, 101), 0 if dtype == "uint8" else -1024, dtype)
+    image[1:3, 5:25, 10:90] = intensities(np.random.default_rng(0), (2, 20, 80), dtype)
+    image[3] = 200
+    histogram = measure(backend, image, spatial_axes=3, histogram_bins=bins, histogram_range=(-1024, 201.3)).histogram
+    edges = [*histogram["low"], histogram["high"][-1]]
+    np.testing.assert_array_equal(histogram["count"], np.histogram(image.astype(np.float64), edges)[0])
+
+
+@pytest.mark.parametrize("shape", [(40, 30, 1), (40, 30, 3), (3, 7, 31), (3, 2, 200)])
+def test_a_crop_of_short_or_long_rows(backend, shape):
+    image = -np.abs(intensities(np.random.default_rng(0), shape, "int16"))
+    image[1, -2, shape[2] // 3] = image[-1, -1, shape[2] // 2] = 5
+    assert_rows(measure(backend, image, spatial_axes=3).crop, [crop_row(image)])
+
+
 def test_without_labels(backend):
     case = measure(backend, np.ones((2, 3, 4)), spatial_axes=2)
     assert case.crop["count"].tolist() == [12, 12]

@@ -85,6 +85,7 @@ HARD = {
     "mostly zero": lambda rng, shape: scattered([0.0, -0.0], rng, shape, 0.9),
     "whole numbers": lambda rng, shape: rng.normal(-1000, 2, shape).round(),
     "far from zero": lambda rng, shape: rng.normal(1e6, 1, shape),
+    "nearly constant": lambda rng, shape: scattered([1000.0 + 2.0**-14], rng, shape, 1e-4).clip(1000.0) + 2.0**-6,
     "an outlier": lambda rng, shape: scattered([1e30], rng, shape, 1e-5),
     "every magnitude": lambda rng, shape: rng.normal(0, 1, shape) * 10.0 ** rng.integers(-35, 35, shape),
     "nan": lambda rng, shape: scattered([np.nan, -np.nan], rng, shape, 0.3),
@@ -115,6 +116,42 @@ def test_the_extremes_of_each_type(backend, dtype):
 def test_minus_zero_is_zero(backend):
     table = check(backend, np.full((2, 2), -0.0), np.array([[0.0, -0.0], [-0.0, 0.0]]))
     assert not any(np.signbit(table[name][0]) for name in table.columns)
+
+
+@pytest.mark.parametrize("dtype", ["int16", "uint16", "int32", "uint64"])
+@pytest.mark.parametrize("span", [8191, 8192, 40_000])
+def test_integers_that_span_more_or_less_than_a_gpu_has_bins(backend, dtype, span):
+    rng = np.random.default_rng(span)
+    labels, low = mixed_sizes(rng), -20_001 if dtype[0] == "i" else 12_345
+    image = rng.choice([low, low + span, *rng.integers(low, low + span, 200)], labels.shape).astype(dtype)
+    check(backend, image, labels, percentiles=range(0, 101, 10))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16", "float64"])
+def test_labels_on_both_sides_of_the_size_that_a_warp_sorts(backend, dtype):
+    rng, sizes = np.random.default_rng(7), [1, 2, 3, 31, 32, 33, 255, 256, 257, 511, 512, 513, 1]
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    image = intensities(rng, (2, labels.size), dtype)
+    if dtype != "uint8":
+        image[rng.random(image.shape) < 0.1] = np.nan
+        image[1, ::50], image[1, ::70] = np.inf, -np.inf
+    for order in (labels, rng.permutation(labels)):
+        check(backend, image[:, None], order[None])
+
+
+@pytest.mark.parametrize("dtype", ["int16", "int64", "float32"])
+@pytest.mark.parametrize("run", [1, 5, 70])
+def test_more_labels_side_by_side_than_a_block_has_cells(backend, dtype, run):
+    rng = np.random.default_rng(run)
+    labels = rng.choice(np.arange(-300, 300) * 8, 1200).repeat(run).reshape(4, 6, -1).astype(dtype)
+    check(backend, intensities(rng, labels.shape, "int16"), labels, ignore=int(labels[2, 3, 4]))
+
+
+@pytest.mark.parametrize("width", [9, 16, 24])
+def test_channels_at_any_address(backend, width):
+    rng = np.random.default_rng(width)
+    image, labels = intensities(rng, (3, 5, width), "uint8"), blobs(rng, (5, width), [0, 1, 255], 2)
+    check(backend, image, labels.astype(np.uint8))
 
 
 @pytest.mark.parametrize("dtype", ["int16", "float32"])
@@ -165,6 +202,17 @@ def test_threads_do_not_change_a_bit(dtype):
     for threads in (2, 7):
         assert_same(medvox.label_stats(image, labels, threads=threads), alone)
     assert_same(medvox.label_stats(np.asfortranarray(image), np.asfortranarray(labels)), alone)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_the_layout_does_not_change_a_bit(backend, dtype):
+    rng = np.random.default_rng(6)
+    labels = mixed_sizes(rng)
+    inputs = intensities(rng, labels.shape, dtype), labels
+    by_rows, by_columns = (
+        medvox.label_stats(*(backend.put(LAYOUTS[name](a)) for a in inputs)) for name in ("c", "fortran")
+    )
+    assert_same(by_rows, by_columns)
 
 
 def test_runs_far_apart():

@@ -16,7 +16,7 @@ def instances(count, voxels):
     return np.repeat(ids, voxels).reshape(10, -1, 100 * voxels)
 
 
-# The second is more labels than a GPU's first table has room for.
+# The second is more labels than a GPU's first count of them has room for.
 @pytest.mark.parametrize(("count", "voxels"), [(100_000, 3), (140_000, 1)])
 def test_a_hundred_thousand_instances(backend, count, voxels):
     labels = instances(count, voxels)

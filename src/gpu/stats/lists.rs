@@ -36,7 +36,8 @@ impl<'s> Census<'s> {
     /// With room for `room` hashed ids. Without `has_slots`, it only counts them.
     fn start(session: &'s Session, labels: Dense, room: usize, has_slots: bool) -> Result<Self> {
         let strips = labels.strips();
-        let share = strips.div_ceil(session.grid_for(strips, THREADS)).next_multiple_of(THREADS).min(1 << 26);
+        // So many blocks run at once for all but the widest labels, and those then take two even turns.
+        let share = strips.div_ceil(4 * session.multiprocessors()).next_multiple_of(THREADS).min(1 << 26);
         let (blocks, places) = (strips.div_ceil(share), (4 * room).div_ceil(3));
         let (ids, discovered) = (session.zeroed(places)?, session.zeroed(1)?);
         let slots = session.zeroed(if has_slots { DIRECT_SLOTS as usize + places } else { 0 })?;

@@ -291,11 +291,9 @@ pub struct TallyParams {
     pub share: u32,
     /// May be 0.
     pub bins: u32,
-    /// Floats if those hold every value of the type, and otherwise doubles.
-    pub edges: Ptr<u8>,
-    /// The least and the greatest value that is counted. Both are finite, and of the edges' type.
-    pub range: [f64; 2],
-    pub density: f64,
+    /// The least and the greatest value that is counted, both finite; the bins per unit of value; and the edges. They
+    /// are floats if those hold every value of the type, and otherwise doubles.
+    pub limits: Ptr<u8>,
     /// One for each bin, and then whether any value is off its bin's left edge.
     pub counts: Ptr<u64>,
     /// Unless null, it is widened to hold the voxels above 0.

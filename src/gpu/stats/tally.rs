@@ -34,14 +34,16 @@ fn rounded_up(edge: f64) -> f32 {
     }
 }
 
-/// The edges' bytes and the finite range, in the type that the kernel compares in.
-fn edges_for(dtype: DType, Bins { edges, .. }: &Bins) -> Result<(Vec<u8>, [f64; 2])> {
-    let (low, high) = (edges[0], edges[edges.len() - 1]);
-    if !fits_f32(dtype) {
-        return Ok((alloc::copied(bytemuck::cast_slice(edges))?, [low.max(f64::MIN), high.min(f64::MAX)]));
+/// The bytes of [`TallyParams::limits`].
+fn limits(dtype: DType, Bins { edges, density }: &Bins) -> Result<Vec<u8>> {
+    let (low, high, edges) = (edges[0], edges[edges.len() - 1], edges.iter().copied());
+    if fits_f32(dtype) {
+        let head = [rounded_up(low).max(f32::MIN), (-rounded_up(-high)).min(f32::MAX), *density as f32];
+        alloc::collect(head.into_iter().chain(edges.map(rounded_up)).flat_map(f32::to_ne_bytes))
+    } else {
+        let head = [low.max(f64::MIN), high.min(f64::MAX), *density];
+        alloc::collect(head.into_iter().chain(edges).flat_map(f64::to_ne_bytes))
     }
-    let range = [rounded_up(low).max(f32::MIN), (-rounded_up(-high)).min(f32::MAX)].map(f64::from);
-    Ok((alloc::collect(edges.iter().flat_map(|&edge| rounded_up(edge).to_ne_bytes()))?, range))
 }
 
 /// Enqueues the pass. `counts` is zero.
@@ -50,8 +52,7 @@ pub fn start(session: &Session, values: Values, source: Source, bins: Option<&Bi
         Source::Whole { shape, positive } => (shape, positive.ptr(), Ptr::NULL, values.array.strips()),
         Source::Listed(entries) => (Shape::zeroed(), Ptr::NULL, entries.ptr(), entries.len()),
     };
-    let (edges, range) = bins.map(|bins| edges_for(values.array.dtype, bins)).transpose()?.unwrap_or_default();
-    let edges = session.upload(&edges)?;
+    let limits = session.upload(&bins.map_or(Ok(Vec::new()), |bins| limits(values.array.dtype, bins))?)?;
     let share = entry_count.div_ceil(session.grid_for(usize::MAX, TALLY_THREADS as usize)).clamp(LEAST_SHARE, 1 << 26);
     let params = TallyParams {
         values,
@@ -60,9 +61,7 @@ pub fn start(session: &Session, values: Values, source: Source, bins: Option<&Bi
         entry_count: entry_count as u64,
         share: share as u32,
         bins: counts.len() as u32 - 1,
-        edges: edges.ptr(),
-        range,
-        density: bins.map_or(0.0, |bins| bins.density),
+        limits: limits.ptr(),
         counts: counts.ptr(),
         positive,
     };
