@@ -44,7 +44,7 @@ struct Bins {
 };
 
 // Adds to counts in global memory, a stretch of one bin at a stroke, so that padding does not queue for one word.
-struct FarCounter {
+struct DistantCounter {
   u64* counts;
   u32 bin = 0, times = 0;
 
@@ -84,7 +84,7 @@ __device__ inline void tally(const TallyParams& p) {
   for (u32 bin = threadIdx.x; bin < near_bins; bin += TALLY_THREADS) shared[bin] = 0;
   __syncthreads();
 
-  FarCounter distant{p.counts};
+  DistantCounter distant{p.counts};
   Real off_edge = 0;  // the furthest that a value lies from its bin's left edge
   const auto is_easy = [&](const auto& guess) { return guess.is_right && guess.bin - first_near < kNearBins; };
   const auto count_one = [&](T bits, u32 times, bool skips_easy) {

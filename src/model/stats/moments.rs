@@ -1,7 +1,7 @@
 //! Mean and standard deviation from sums that do not depend on the order of their terms.
 //!
 //! Each value becomes a deviation in -1..=1 from a centre near the median. The deviation and its square are rounded to
-//! multiples of 2^-102, and those are added as integers. `cuda/stats_values.cuh` makes the same terms.
+//! multiples of 2^-102, and those are added as integers. `cuda/stats_values.cuh` makes such terms too.
 
 use crate::model::DType;
 
