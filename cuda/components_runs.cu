@@ -1,146 +1,124 @@
 // Finds the runs of a label map, and joins those that touch.
+#include "collective.cuh"
 #include "components.cuh"
 
-constexpr int kGroup = 16;  // voxels that a thread marks at once
-constexpr int kLoadBytes = 16;
-constexpr int kRows = 9;  // a row and those around it
-
-struct MarkParams {
-  Runs runs;
-  i64 skips;  // whether `skipped` is set
-  i64 skipped[2];
+struct Marks {
+  u32 starts, inside;
 };
 
 template <class T>
-__device__ inline u32 changes_in_aligned(const void* group) {
-  constexpr int kPerLoad = kLoadBytes / sizeof(T), kPerHalf = kPerLoad / 2;
-  u32 changes = 0;
-  T previous = 0;
-#pragma unroll
-  for (int load = 0; load < kGroup / kPerLoad; ++load) {
-    const ulonglong2 halves = __ldg(static_cast<const ulonglong2*>(group) + load);
-#pragma unroll
-    for (int i = 0; i < kPerLoad; ++i) {
-      const T bits = T((i < kPerHalf ? halves.x : halves.y) >> 8 * sizeof(T) * (i % kPerHalf));
-      changes |= u32(bits != previous) << (load * kPerLoad + i);
-      previous = bits;
-    }
-  }
-  return changes;
+__device__ inline Marks mark_strip(const MarkParams& p, u64 number) {
+  const LabelMap& labels = p.runs.labels;
+  const Position at = start_of_strip(labels, number);
+  const T previous = load_element<T>(labels, offset_of(labels.volume, at.z, at.y, max(at.x - 1, 0ll)));
+  const LabelStrip<T> strip(labels, at);
+  const u32 inside = strip.other_than(p.skipped[0]) & strip.other_than(p.skipped[1]);
+  return {(strip.changes(labels, previous) | (at.x == 0)) & inside, inside};
 }
 
-// Above bit 0, bit i is set where voxel `first + i` has other bits than the one before it.
-__device__ inline u32 changes_in_group(const Walked& labels, i64 first, int count) {
-  const Volume& volume = labels.volume;
-  if (labels.dense && count == kGroup && reinterpret_cast<uintptr_t>(volume.data) % kLoadBytes == 0) {
-    const void* group = reinterpret_cast<const u8*>(volume.data) + first * volume.element_bytes;
-    if (volume.element_bytes == 1) return changes_in_aligned<u8>(group);
-    if (volume.element_bytes == 2) return changes_in_aligned<u16>(group);
-    if (volume.element_bytes == 4) return changes_in_aligned<u32>(group);
-    return changes_in_aligned<u64>(group);
-  }
-  Position at = labels.position(first);
-  u32 changes = 0;
-  u64 previous = 0;
-  for (int i = 0; i < count; ++i) {
-    const u64 bits = load_bits(volume, offset_of(volume, at.z, at.y, at.x));
-    changes |= u32(bits != previous) << i;
-    previous = bits;
-    if (++at.x == volume.shape[2])
-      at = at.y + 1 < volume.shape[1] ? Position{at.z, at.y + 1, 0} : Position{at.z + 1, 0, 0};
-  }
-  return changes;
-}
-
-// Fills `starts` and `inside`, a quarter of a word at a time. Only where the bits change is a label decoded.
-MEDVOX_KERNEL(mark_runs, kThreads, MarkParams p) {
+// Fills `starts` and `inside`, and leaves each word's number of runs in `before`.
+MEDVOX_KERNEL(mark_runs, COMPONENT_THREADS, MarkParams p) {
   const Runs& runs = p.runs;
-  const i64 width = runs.labels.volume.shape[2];
-  for (i64 group = grid_thread(); group < runs.words() * (kWordBits / kGroup); group += grid_threads()) {
-    const i64 first = group * kGroup;
-    const int count = int(max(0ll, min(i64(kGroup), runs.voxels - first)));
-    u32 starts = 0, inside = 0;
-    if (count > 0) {
-      u32 row_starts = 0;
-      const i64 x = first % width;
-      for (i64 i = x == 0 ? 0 : width - x; i < count; i += width) row_starts |= 1u << i;
-      i64 previous = x == 0 ? 0 : runs.label(runs.labels.offset(first - 1));
-      for (u32 todo = changes_in_group(runs.labels, first, count) | row_starts | 1; todo != 0; todo &= todo - 1) {
-        const int i = lowest_bit(todo);
-        const i64 label = runs.label(runs.labels.offset(first + i));
-        const bool kept = !p.skips || (label != p.skipped[0] && label != p.skipped[1]);
-        const u32 rest = (1u << count) - (1u << i);
-        inside = kept ? inside | rest : inside & ~rest;
-        if (kept && (label != previous || (row_starts >> i & 1))) starts |= 1u << i;
-        previous = label;
-      }
+  with_width(runs.labels.volume.element_bytes, [&](auto zero) {
+    for (u64 strip = grid_thread(); strip < runs.words * STRIPS_PER_WORD; strip += grid_threads()) {
+      const Marks marks = strip < runs.labels.strips ? mark_strip<decltype(zero)>(p, strip) : Marks{};
+      reinterpret_cast<u16*>(runs.starts)[strip] = u16(marks.starts);
+      reinterpret_cast<u16*>(runs.inside)[strip] = u16(marks.inside);
+      u32 count = __popc(marks.starts);
+      for (u32 flip = 1; flip < STRIPS_PER_WORD; flip *= 2) count += __shfl_xor_sync(kAllLanes, count, flip);
+      if (strip % STRIPS_PER_WORD == 0) runs.before[strip / STRIPS_PER_WORD] = count;
     }
-    reinterpret_cast<u16*>(runs.starts)[group] = u16(starts);
-    reinterpret_cast<u16*>(runs.inside)[group] = u16(inside);
-  }
+  });
 }
 
-// Readies `before` for its prefix sum.
-MEDVOX_KERNEL(count_runs, kThreads, MarkParams p) {
-  for (i64 word = grid_thread(); word < p.runs.words(); word += grid_threads()) {
-    p.runs.before[word] = __popcll(p.runs.starts[word]);
-  }
-}
+// Tells which voxels near the first of a run have its label.
+template <class T>
+struct Probe {
+  const LabelMap& labels;
+  i64 offset;
+  T label;
 
-struct JoinParams {
-  Runs runs;
-  Forest forest;
-  i64 run_count;
-  i64 steps;   // the most axes on which two neighbours differ
-  u64* slots;  // counts the components, from 0
+  __device__ Probe(const LabelMap& labels, Position at)
+      : labels(labels), offset(offset_of(labels.volume, at)), label(load_element<T>(labels, offset)) {}
+
+  __device__ bool matches(NearRow row, i64 dx) const {
+    return same_label(labels, label, load_element<T>(labels, offset + offset_of(labels.volume, row.dz, row.dy, dx)));
+  }
 };
 
-// Equal for two voxels just if their labels are. Among valid labels, only the zero of a float has two forms.
-__device__ inline u64 label_key(const Volume& volume, i64 offset) {
-  const u64 bits = load_bits(volume, offset);
-  return is_float(volume.dtype) && bits == 1ull << (8 * volume.element_bytes - 1) ? 0 : bits;
+// Looks into the earlier rows from the run's ends and middle alone. A contact that it misses costs an unused record.
+template <class T>
+__device__ inline bool is_seed(const Runs& runs, const Run& run) {
+  const Probe<T> probe(runs.labels, run.at);
+  const i64 length = run.length(runs);
+  const bool has_left = run.at.x > 0, has_right = run.at.x + length < runs.labels.volume.shape[2];
+  bool touches = false;
+#pragma unroll
+  for (int number = 0; number < NearRow::kOwn; ++number) {
+    const NearRow row(number);
+    if (!row.touches(runs, run.at)) continue;
+    touches |= probe.matches(row, row.has_diagonals(runs) && has_left ? -1 : 0);
+    touches |= probe.matches(row, length / 2);
+    touches |= probe.matches(row, row.has_diagonals(runs) && has_right ? length : length - 1);
+  }
+  return !touches;
 }
+
+MEDVOX_KERNEL(count_seeds, COMPONENT_THREADS, SeedParams p) {
+  u32 seeds = 0;
+  for (u64 number = grid_thread(); number < *p.run_count; number += grid_threads()) {
+    const Run run(p.runs, number);
+    seeds +=
+        with_width(p.runs.labels.volume.element_bytes, [&](auto zero) { return is_seed<decltype(zero)>(p.runs, run); });
+  }
+  seeds = warp_reduce(seeds, Sum());
+  if (lane_index() == 0 && seeds > 0) atomicAdd(&p.counts->seeds, u64(seeds));
+}
+
+// A bit for each NearRow in which a run's label lies beside its first voxel, or else diagonally before it.
+struct Contacts {
+  u32 beside, diagonal;
+};
 
 // Two runs touch just if the one that starts later has the other beside its first voxel, or diagonally before it.
 // So each run looks from its first voxel alone, into all eight rows around it.
-__device__ inline void join_neighbours(const JoinParams& p, i64 voxel) {
+template <class T>
+__device__ inline Contacts find_contacts(const Runs& runs, Position at) {
+  const Probe<T> probe(runs.labels, at);
+  Contacts found{};
+#pragma unroll
+  for (int number = 0; number < NearRow::kCount; ++number) {
+    const NearRow row(number);
+    if (number == NearRow::kOwn || !row.touches(runs, at)) continue;
+    found.beside |= u32(probe.matches(row, 0)) << number;
+    found.diagonal |= u32(probe.matches(row, row.has_diagonals(runs) && at.x > 0 ? -1 : 0)) << number;
+  }
+  found.diagonal &= ~found.beside;
+  return found;
+}
+
+// The corner rows that share a side with one of these rows. A run's contact there needs no join: if the run also has a
+// contact in that side's row, the other two touch each other across fewer axes.
+__device__ inline u32 corners_next_to(u32 rows) {
+  const u32 in_other_planes = rows & 0b010'000'010, in_own_plane = rows & 0b000'101'000;
+  return in_other_planes << 1 | in_other_planes >> 1 | in_own_plane << 3 | in_own_plane >> 3;
+}
+
+MEDVOX_KERNEL(join_runs, COMPONENT_THREADS, ForestParams p) {
   const Runs& runs = p.runs;
-  const Volume& volume = runs.labels.volume;
-  const Position at = runs.labels.position(voxel);
-  const i64 offset = offset_of(volume, at.z, at.y, at.x);
-  const u64 label = label_key(volume, offset);
-  // Bit `row` stands for the voxel beside this one in that row, and bit `kRows + row` for the voxel before that.
-  u32 touching = 0;
-#pragma unroll 1  // unrolled, it spills registers
-  for (int row = 0; row < kRows; ++row) {
-    const int dz = row / 3 - 1, dy = row % 3 - 1, steps = (dz != 0) + (dy != 0);
-    const bool exists = u64(at.z + dz) < u64(volume.shape[0]) && u64(at.y + dy) < u64(volume.shape[1]);
-    if (steps == 0 || steps > p.steps || !exists) continue;
-    if (label_key(volume, offset + offset_of(volume, dz, dy, 0)) == label) {
-      touching |= 1u << row;
-    } else if (steps < p.steps && at.x > 0 && label_key(volume, offset + offset_of(volume, dz, dy, -1)) == label) {
-      touching |= 1u << (kRows + row);
+  const Forest forest{p.links};
+  const i64 row_pitch = runs.labels.strips_per_row * LABEL_STRIP;
+  for (u64 number = grid_thread(); number < p.run_count; number += grid_threads()) {
+    const Run run(runs, number);
+    const Contacts found = with_width(runs.labels.volume.element_bytes,
+                                      [&](auto zero) { return find_contacts<decltype(zero)>(runs, run.at); });
+    for (u32 todo = (found.beside | found.diagonal) & ~corners_next_to(found.beside); todo != 0; todo &= todo - 1) {
+      const int bit = __ffs(todo) - 1;
+      const NearRow row(bit);
+      const bool is_diagonal = found.diagonal >> bit & 1;
+      const u64 other = run.first + (row.dz * runs.labels.volume.shape[1] + row.dy) * row_pitch - is_diagonal;
+      // Of two runs that start level, the later one joins them.
+      if (other < run.first || is_diagonal || !bit_at(runs.starts, other)) forest.join(number, run_of(runs, other));
     }
-  }
-  for (; touching != 0; touching &= touching - 1) {
-    const int bit = lowest_bit(touching), row = bit % kRows;
-    const i64 other = voxel + ((row / 3 - 1) * volume.shape[1] + row % 3 - 1) * volume.shape[2] - bit / kRows;
-    // Of two runs that start level, the later one joins them.
-    if (other < voxel || bit >= kRows || !runs.is_start(other)) p.forest.join(runs.run_of(voxel), runs.run_of(other));
-  }
-}
-
-MEDVOX_KERNEL(join_runs, kThreads, JoinParams p) {
-  for (i64 word = grid_thread(); word < p.runs.words(); word += grid_threads()) {
-    for (u64 todo = p.runs.starts[word]; todo != 0; todo &= todo - 1) {
-      join_neighbours(p, word * kWordBits + lowest_bit(todo));
-    }
-  }
-}
-
-// Slots come in any order. The host sorts the records.
-MEDVOX_KERNEL(assign_slots, kThreads, JoinParams p) {
-  for (i64 run = grid_thread(); run < p.run_count; run += grid_threads()) {
-    if (p.forest.links[run] == 0) p.forest.links[run] = Forest::kSlot + atomicAdd(p.slots, 1ull);
   }
 }

@@ -93,8 +93,25 @@ def test_the_thread_count_changes_nothing():
 
 
 def test_rows_of_every_length_near_a_block_or_piece(backend):
-    for width in (2, 3, 31, 32, 33, 63, 64, 65, 66, 127, 128, 129, 2047, 2048, 2049, 2050, 4097):
+    for width in (2, 3, 15, 16, 17, 31, 32, 33, 63, 64, 65, 66, 127, 128, 129, 2047, 2048, 2049, 2050, 4097):
         check(backend, noise((3, width), seed=width), ("c", "stepped"))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32", "int64"])
+def test_rows_that_start_at_any_address(backend, dtype):
+    labels = blobs((3, 4, 57)).astype(dtype)
+    for start in range(5):
+        wider = np.full((3, 4, 65), 2, dtype)
+        wider[..., start : start + 57] = labels
+        table = medvox.components(backend.put(wider[..., start : start + 57]), background=True)
+        assert_table(table, columns(labels, component_map(labels, background=True)))
+
+
+def test_long_runs_that_touch_at_one_voxel(backend):
+    for contact in (0, 37, 64, 150, 299):
+        labels = np.zeros((5, 300), np.uint8)
+        labels[::2] = labels[1, contact] = 1
+        check(backend, labels, connectivity=4)
 
 
 @pytest.mark.parametrize(("connectivity", "count"), [(6, 3), (18, 2), (26, 1), (None, 1)])

@@ -77,7 +77,7 @@ def test_launches_and_waits_do_not_grow_with_the_labels(cuda, standin):
         medvox.components(labels)
         with standin.counting() as made:
             medvox.components(labels)
-        assert (made.launches, made.synchronisations) == (8, 3)
+        assert (made.launches, made.synchronisations) == (7, 2)
 
 
 @pytest.mark.parametrize("labels_on_device", [False, True])

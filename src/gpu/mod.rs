@@ -8,6 +8,7 @@ mod driver;
 mod failure;
 mod fatbins;
 mod kernel;
+mod labels;
 pub mod memory;
 pub mod morphological;
 mod params;

@@ -1,8 +1,10 @@
 //! The distance transform: what is asked for, and the limits that both back ends share.
 
+use bytemuck::{Pod, Zeroable, bytes_of, cast, pod_read_unaligned};
+
 use super::metric::Metric;
-use super::{DType, Result, View};
-use crate::ensure;
+use super::{DType, Element, Result, View};
+use crate::{ensure, with_element};
 
 /// A count of voxels that stands for "nothing to reach". One more still fits a `u32`.
 pub const FAR: u32 = i32::MAX as u32;
@@ -22,6 +24,37 @@ impl Mask {
 
     pub fn complement(self) -> Self {
         Self { others: !self.others, ..self }
+    }
+}
+
+/// A label as a test on the bits of one element type: it is where `bits & keep == wanted`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct LabelBits {
+    pub keep: u64,
+    pub wanted: u64,
+}
+
+impl LabelBits {
+    /// Matches no element.
+    pub const NONE: Self = Self { keep: 0, wanted: 1 };
+
+    pub fn new(dtype: DType, label: i64) -> Self {
+        with_element!(dtype, T => {
+            let value: T = match dtype.is_float() {
+                true => Element::from_f64(label as f64),
+                false => pod_read_unaligned(&label.to_le_bytes()[..size_of::<T>()]),
+            };
+            let mut bits = [0; 8];
+            bits[..size_of::<T>()].copy_from_slice(bytes_of(&value));
+            match value.to_label() {
+                // The sign is dropped, since -0.0 is label 0 too.
+                Some(0) if label == 0 && dtype.is_float() => Self { keep: !(1 << (8 * dtype.size() - 1)), wanted: 0 },
+                Some(held) if held == label => Self { keep: u64::MAX, wanted: cast(bits) },
+                // The type cannot hold the label.
+                _ => Self::NONE,
+            }
+        })
     }
 }
 

@@ -1,47 +1,28 @@
 //! Reads the rows of a label map as flags.
 
-use bytemuck::{bytes_of, cast, pod_read_unaligned};
-
 use crate::model::dtype::not_a_label;
 use crate::model::line::Line;
-use crate::model::transform::{Mask, needs_validation};
+use crate::model::transform::{LabelBits, Mask, needs_validation};
 use crate::model::{Element, Result, View};
 use crate::{vectorised, with_bits, with_element};
 
-/// A [`Mask`] as a test on the bits of one element type: the label is where `bits & keep == wanted`.
+/// A [`Mask`] as a test on the bits of one element type.
 #[derive(Clone, Copy)]
 pub struct Reader {
-    keep: u64,
-    wanted: u64,
+    label: LabelBits,
     others: bool,
 }
 
 impl Reader {
     pub fn new(labels: &View, mask: Mask) -> Self {
-        let dtype = labels.dtype();
-        let (keep, wanted) = with_element!(dtype, T => {
-            let value: T = match dtype.is_float() {
-                true => Element::from_f64(mask.label as f64),
-                false => pod_read_unaligned(&mask.label.to_le_bytes()[..size_of::<T>()]),
-            };
-            let mut bits = [0; 8];
-            bits[..size_of::<T>()].copy_from_slice(bytes_of(&value));
-            match value.to_label() {
-                // The sign is dropped, since -0.0 is label 0 too.
-                Some(0) if mask.label == 0 && dtype.is_float() => (!(1 << (8 * dtype.size() - 1)), 0),
-                Some(label) if label == mask.label => (u64::MAX, cast(bits)),
-                // The type cannot hold the label, so nothing matches.
-                _ => (0, 1),
-            }
-        });
-        Self { keep, wanted, others: mask.others }
+        Self { label: LabelBits::new(labels.dtype(), mask.label), others: mask.others }
     }
 
     /// Sets `flags` to 1 in the mask and 0 elsewhere, along one row. Returns whether any is set.
     #[allow(clippy::unnecessary_cast)]
     pub fn read(&self, labels: &View, row: [usize; 2], flags: &mut [u8]) -> bool {
         with_bits!(labels.dtype(), T => {
-            let (keep, wanted, others) = (self.keep as T, self.wanted as T, self.others);
+            let (keep, wanted, others) = (self.label.keep as T, self.label.wanted as T, self.others);
             let line = labels.line::<T, 2>(row);
             match line.as_slice() {
                 Some(values) => {

@@ -1,0 +1,92 @@
+// Reads a label map a strip at a time, and answers questions about the strip with a bit for each voxel. Labels are
+// compared by their bits, so none is decoded but to validate it.
+#pragma once
+
+#include "labels_params.cuh"
+#include "strip.cuh"
+
+struct Position {
+  i64 z, y, x;
+};
+
+__device__ inline i64 offset_of(const Volume& volume, Position at) { return offset_of(volume, at.z, at.y, at.x); }
+
+__device__ inline Position start_of_strip(const LabelMap& labels, u64 strip) {
+  const u64 row = strip / labels.strips_per_row, z = row / u64(labels.volume.shape[1]);
+  return {i64(z), i64(row - z * labels.volume.shape[1]), i64((strip - row * labels.strips_per_row) * LABEL_STRIP)};
+}
+
+__device__ inline int strip_length(const LabelMap& labels, Position start) {
+  return int(min(i64(LABEL_STRIP), labels.volume.shape[2] - start.x));
+}
+
+// T is the unsigned type of the elements' width.
+template <class T>
+__device__ inline T load_element(const LabelMap& labels, i64 offset) {
+  return __ldg(reinterpret_cast<const T*>(labels.volume.data) + offset);
+}
+
+// Among valid labels, only the zero of a float has two forms.
+template <class T>
+__device__ inline bool same_label(const LabelMap& labels, T a, T b) {
+  return a == b || (sizeof(T) > 1 && T((a | b) & labels.magnitude) == 0);
+}
+
+template <class T>
+__device__ inline bool has_label(T bits, const LabelBits& label) {
+  return T(bits & label.keep) == T(label.wanted);
+}
+
+// Bit i is set if byte i is not 0. The sum carries into the top bit of such a byte, and the product gathers those bits.
+__device__ inline u32 nonzero_bytes(u32 word) {
+  return ((((word & 0x7F7F7F7F) + 0x7F7F7F7F) | word) & 0x80808080) * 0x00204081 >> 28;
+}
+
+template <class T>
+struct LabelStrip {
+  Strip<T, LABEL_STRIP> elements;
+  u32 present;  // the voxels within the row
+
+  // Reports what is no label in `labels.bad`.
+  __device__ LabelStrip(const LabelMap& labels, Position start) {
+    const i64 offset = offset_of(labels.volume, start);
+    const int length = strip_length(labels, start);
+    elements = load_strip<T, LABEL_STRIP>(labels.volume, offset, length);
+    present = (1u << length) - 1;
+    for (u32 todo = sizeof(T) > 1 && labels.validates ? changes(labels, 0) : 0; todo != 0; todo &= todo - 1) {
+      load_label(labels.volume, offset + (__ffs(todo) - 1) * labels.volume.stride[2], labels.bad);
+    }
+  }
+
+  // The voxels that hold any label but this one.
+  __device__ u32 other_than(const LabelBits& label) const {
+    u32 found = 0;
+    if constexpr (sizeof(T) == 1) {
+      const u32 keep = u8(label.keep) * 0x01010101u, wanted = u8(label.wanted) * 0x01010101u;
+#pragma unroll
+      for (u32 i = 0; i < LABEL_STRIP; i += 4) found |= nonzero_bytes((elements.words[i / 4] & keep) ^ wanted) << i;
+    } else {
+#pragma unroll
+      for (u32 i = 0; i < LABEL_STRIP; ++i) found |= u32(!has_label(elements[i], label)) << i;
+    }
+    return found & present;
+  }
+
+  // The voxels whose label differs from the one before. `previous` stands before the first.
+  __device__ u32 changes(const LabelMap& labels, T previous) const {
+    u32 found = 0;
+    if constexpr (sizeof(T) == 1) {
+#pragma unroll
+      for (u32 i = 0; i < LABEL_STRIP; i += 4) {
+        const u32 word = elements.words[i / 4], before = i == 0 ? u32(previous) << 24 : elements.words[i / 4 - 1];
+        found |= nonzero_bytes(word ^ __funnelshift_l(before, word, 8)) << i;
+      }
+    } else {
+#pragma unroll
+      for (u32 i = 0; i < LABEL_STRIP; ++i) {
+        found |= u32(!same_label(labels, elements[i], i == 0 ? previous : elements[i - 1])) << i;
+      }
+    }
+    return found & present;
+  }
+};
