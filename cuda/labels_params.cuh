@@ -1,4 +1,4 @@
-// Generated from src/gpu/labels/params.rs (checksum 552834b2) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/labels/params.rs (checksum d6b9553e) by `make cuda-params`. Do not edit.
 #pragma once
 
 #include "params.cuh"

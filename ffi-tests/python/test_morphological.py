@@ -60,7 +60,7 @@ def test_a_float_map(backend, layout):
         np.testing.assert_array_equal(backend.get(out), expected)
 
 
-@pytest.mark.parametrize("shape", [(2, 65_531), (2, 65_532), (70_000, 2), (2, 66_000, 2)])
+@pytest.mark.parametrize("shape", [(2, 65_531), (2, 65_532), (2, 65_533), (2, 65_534), (70_000, 2), (2, 66_000, 2)])
 def test_distances_around_sixteen_bits(backend, shape):
     def reach(source, target):
         return np.where(source, distances(target, 1, "taxicab"), 0).astype(int)
@@ -131,5 +131,5 @@ def test_launches_do_not_grow_with_the_distance(cuda, standin, gap):
     a, b = cuda.put(a), cuda.put(b)
     with standin.counting() as rise:
         assert medvox.morphological_hausdorff(a, b) == gap
-    assert rise.launches == 6
+    assert rise.launches == 5
     assert rise.synchronisations <= 2

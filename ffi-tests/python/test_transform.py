@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import gpu_operations
 import medvox
 from layouts import LAYOUTS
 from transform_oracle import LABEL_TYPES, NORMS, distances, random_labels, random_shape
@@ -143,8 +144,88 @@ def test_host_arrays_are_staged(cuda):
 
 
 def test_integer_labels_on_the_device_only_enqueue(cuda, standin):
-    labels, out = cuda.put(np.eye(40, dtype=np.uint8)), cuda.put(np.empty((40, 40)))
+    labels, out = cuda.put(np.tri(40, dtype=np.uint8).reshape(4, 10, 40)), cuda.put(np.empty((4, 10, 40)))
     medvox.distance_transform(labels, out=out)
     with standin.counting() as rise:
         medvox.distance_transform(labels, out=out)
     assert (rise.launches, rise.synchronisations, rise.downloads) == (3, 0, 0)
+
+
+def assert_bits_of_the_cpu(cuda, sites, spacing, metric, dtype="float64"):
+    options = {"metric": metric, "to_mask": True, "dtype": dtype}
+    expected = medvox.distance_transform(sites, spacing, **options)
+    np.testing.assert_array_equal(transform(cuda, sites, spacing, **options), expected, strict=True)
+
+
+def tied_sites(rng, shape):
+    """Noise, a lattice, a ball, a hollow or a slanted half-space: voxels often have several nearest sites."""
+    offsets = np.indices(shape).T - rng.integers(0, shape)
+    kind = rng.integers(5)
+    if kind == 0:
+        return rng.random(shape) < rng.choice([0.001, 0.01, 0.1, 0.6])
+    if kind == 1:
+        return (offsets % rng.integers(2, 11, len(shape)) == 0).all(-1).T.copy()
+    if kind == 2:
+        return (offsets @ rng.integers(-3, 4, len(shape)) >= 0).T.copy()
+    return (((offsets**2).sum(-1) < rng.integers(4, 900)) == (kind == 3)).T.copy()
+
+
+# The kernels decide in whole numbers, in float32 with float64 for near ties, or in float64 alone.
+SPACINGS = {
+    "whole": [(1, 1, 1), (1.5, 0.75, 0.75), (3, 5, 7), (2.5, 0.625, 0.625)],
+    "rounded": [(0.7, 0.7, 0.7), (2.5, 0.8123, 0.8123), (0.1, 0.2, 0.3), np.float32([0.7, 0.7, 2.1]), (1, 1, 1 + 1e-9)],
+    "swamped": [(1e9, 0.7, 0.7), (0.3, 0.3, 1e-9), (1e30, 1e-30, 0.1), (3e5, 0.1, 0.1)],
+}
+
+
+@pytest.mark.parametrize("metric", NORMS)
+@pytest.mark.parametrize("kind", SPACINGS)
+def test_the_gpu_breaks_ties_as_the_cpu_does(cuda, metric, kind):
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        shape = tuple(rng.permutation([rng.integers(1, 20), rng.integers(20, 45), rng.integers(30, 75)]))
+        spacing = rng.permutation(SPACINGS[kind][seed % len(SPACINGS[kind])])
+        assert_bits_of_the_cpu(cuda, tied_sites(rng, shape), spacing, metric, rng.choice(["float32", "float64"]))
+
+
+@pytest.mark.parametrize("metric", NORMS)
+@pytest.mark.parametrize(
+    ("shape", "spacing"),
+    [((4090, 64), 1), ((300, 1024), 1), ((300, 1025), 1), ((9000, 40), 0.7), ((3, 300_000), 0.7), ((3, 90, 900), 0.3)],
+)
+def test_far_voxels_have_the_bits_of_the_cpu(cuda, metric, shape, spacing):
+    sites = np.zeros(shape, bool)
+    sites[:2] = np.random.default_rng(0).random(sites[:2].shape) < 20 / shape[-1]
+    assert_bits_of_the_cpu(cuda, sites, spacing, metric)
+
+
+@pytest.mark.parametrize("step", [np.float32(0.7), 1 + 2**-24, 1 + 2**-24 + 2**-50, 0.8123, 1e-30, 3e-10, 3e8, 1e30])
+def test_float32_roots_round_as_on_the_cpu(cuda, step):
+    """Some of these roots lie halfway between two float32 numbers, and some squares are beyond that type's range."""
+    sites = np.zeros((150, 200), bool)
+    sites[0, 0] = True
+    assert_bits_of_the_cpu(cuda, sites, float(step), "euclidean", "float32")
+
+
+@pytest.mark.parametrize("metric", NORMS)
+@pytest.mark.parametrize("spacing", [(3, 3, 3), (0.8123, 0.8123, 2.5)])
+def test_a_real_scan_has_the_bits_of_the_cpu(cuda, scan, metric, spacing):
+    labels = scan("ct/abdomen_ref")[0]
+    for sites in labels != 0, labels == 0:
+        assert_bits_of_the_cpu(cuda, sites, spacing, metric)
+
+
+def test_device_scratch_is_about_a_float32_for_each_voxel(cuda):
+    labels = cuda.put(np.random.default_rng(5).random((64, 60, 70)) < 0.9)
+    out = cuda.put(np.empty(labels.shape))
+    medvox.release_memory()
+    before = medvox.device_bytes()
+    medvox.distance_transform(labels, (2.5, 0.7, 0.7), out=out)
+    assert 0 < medvox.device_bytes() - before < 5.2 * np.prod(labels.shape)
+
+
+@pytest.mark.parametrize("max_bytes", [12_000, 40_000])
+def test_under_a_cap_fewer_lines_are_in_progress(cuda, max_bytes):
+    inputs = gpu_operations.arrays(cuda.put)
+    result = gpu_operations.Context(max_bytes).run("distance_transform", inputs)
+    assert_close(cuda.get(result), distances(cuda.get(inputs.ref) == 0, gpu_operations.SPACING, "euclidean"))

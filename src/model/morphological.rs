@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::transform::FAR;
 use super::{DType, View};
 
-/// The sizes of two masks, and the box that holds both. As `Survey` in `cuda/morphological.cu`.
+/// The sizes of two masks, and the box that holds both.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Survey {

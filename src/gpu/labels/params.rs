@@ -3,7 +3,9 @@
 use bytemuck::NoUninit;
 
 use crate::gpu::{Ptr, Volume};
-pub use crate::model::transform::{FAR, LabelBits};
+#[expect(unused_imports, reason = "only the kernels use it")]
+pub use crate::model::transform::FAR;
+pub use crate::model::transform::LabelBits;
 
 /// The voxels of a row that a thread loads at once.
 pub const LABEL_STRIP: u32 = 16;
