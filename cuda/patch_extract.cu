@@ -1,76 +1,77 @@
-// Extraction. The output's fastest axis is the last, so stores are coalesced in every kernel.
-#include "patch.cuh"
+// Extraction. Neighbouring lanes store neighbouring bytes in every kernel, and the number ends a name with their width.
+#include "patch_source.cuh"
 
-// Loads that each thread issues before it stores any, to hide their latency.
-constexpr int kInFlight = 2;
-// As SQUARE in src/gpu/patch.rs.
-constexpr int kSquare = 64;
-
-struct ExtractParams {
-  Source source;
-  Tensor out;
-  Tiling tiling;
+struct Task {
+  Point start;   // of the window, in the image
+  Point corner;  // of the task, in the window
+  u8* patch;
 };
 
-template <class T>
-__device__ inline T* destination(const ExtractParams& p, const Tile& tile, const Point& point) {
-  return reinterpret_cast<T*>(p.out.data) + tile.box * p.out.next + point.offset_in(p.out);
+// False beyond a window's last task.
+__device__ inline bool find_task(const ExtractParams& p, i64 index, Task& task) {
+  const LongQuotient turns = divide(index, p.schedule.turn);
+  const Turn turn(p.schedule, turns.quotient);
+  const i64 iteration = turn.round * p.schedule.turn.value + turns.remainder;
+  if (iteration >= p.schedule.tasks.iterations) return false;
+  task = {window_start(p.source, turn.window), point_of(p.schedule.tasks, iteration),
+          p.out.data + turn.window * p.out.next};
+  return true;
 }
 
-// With N > 1, the rows of the output and of its tiles are whole aligned packs.
-template <class T, int N>
-__device__ inline void copy_rows(const ExtractParams& p) {
-  for (i64 task = blockIdx.x; task < p.tiling.tasks; task += gridDim.x) {
-    const Tile tile = p.tiling[task];
-    const Window window = p.source.windows[tile.box];
-    const u32 width = tile.size[3] / N, packs = tile.rows() * width;
-    for (u32 first = threadIdx.x; first < packs; first += kInFlight * kThreads) {
-      Pack<T, N> loaded[kInFlight];
-      T* to[kInFlight] = {};
+__device__ inline u8* destination(const ExtractParams& p, const Task& task) {
+  return task.patch + (address_of(p.out, task.corner) - p.out.data);
+}
+
+// Each row of the output is whole aligned packs.
+template <int kBytes>
+__device__ inline void copy(const ExtractParams& p) {
+  Task task;
+  if (!find_task(p, grid_thread(), task)) return;
+  u8* to = destination(p, task);
+  Packs<kBytes> packs;
+  const int rows = read_packs<kBytes>(p.source, task.start, task.corner, packs);
 #pragma unroll
-      for (int i = 0; i < kInFlight; ++i) {
-        const u32 pack = first + i * kThreads;
-        if (pack >= packs) break;
-        const Point point = tile.point(pack / width, pack % width * N);
-        to[i] = destination<T>(p, tile, point);
-        loaded[i] = p.source.read<T, N>(window, point);
-      }
-#pragma unroll
-      for (int i = 0; i < kInFlight; ++i) {
-        if (to[i]) *reinterpret_cast<Pack<T, N>*>(to[i]) = loaded[i];
-      }
-    }
+  for (int i = 0; i < Pack<kBytes>::kRows; ++i, to += p.out.stride[2]) {
+    if (i < rows) packs[i].store(to);
   }
 }
 
-// For an image whose fastest axis is the third. A tile is a square of the last two axes, turned in shared memory.
-template <class T>
-__device__ inline void copy_turned(const ExtractParams& p) {
-  __shared__ T square[kSquare][kSquare + 1];
-  for (i64 task = blockIdx.x; task < p.tiling.tasks; task += gridDim.x) {
-    const Tile tile = p.tiling[task];
-    const Window window = p.source.windows[tile.box];
-    const u32 height = tile.size[2], width = tile.size[3];
-    const auto point = [&](u32 row, u32 column) {
-      return Point{{tile.corner.at[0], tile.corner.at[1], tile.corner.at[2] + row, tile.corner.at[3] + column}};
-    };
-    for (u32 i = threadIdx.x; i < height * width; i += kThreads) {
-      square[i % height][i / height] = p.source.read<T, 1>(window, point(i % height, i / height)).values[0];
-    }
-    __syncthreads();
-    for (u32 i = threadIdx.x; i < height * width; i += kThreads) {
-      *destination<T>(p, tile, point(i / width, i % width)) = square[i / width][i % width];
-    }
-    __syncthreads();
+// For an output whose fastest axis is the third, while the image's is the last. A lane reads a column of its warp's
+// square into shared memory, and then writes a row.
+template <int kBytes>
+__device__ inline void turn(const ExtractParams& p) {
+  constexpr int kSide = SQUARE_SIDE, kRows = Pack<kBytes>::kRows;
+  static_assert(kSide == kWarpSize && kSide % kRows == 0);
+  // The spare column puts each row in other banks.
+  __shared__ Pack<kBytes> squares[PATCH_THREADS / kWarpSize][kSide][kSide + 1];
+  auto& square = squares[warp_index()];
+  Task task;
+  if (!find_task(p, grid_warp(), task)) return;
+  const int lane = lane_index();
+  const int rows = int(min(p.source.size[2] - task.corner.at[2], i64(kSide)));
+  const int columns = int(min(p.source.size[3] - task.corner.at[3], i64(kSide)));
+  u8* to = destination(p, task) + lane * p.out.stride[2];
+
+  task.corner.at[3] += lane;
+#pragma unroll 1
+  for (int row = 0; row < rows && lane < columns; row += kRows, task.corner.at[2] += kRows) {
+    Packs<kBytes> packs;
+    read_packs<kBytes>(p.source, task.start, task.corner, packs);
+#pragma unroll
+    for (int i = 0; i < kRows; ++i) square[row + i][lane] = packs[i];
   }
+  __syncwarp();
+  if (lane >= rows) return;
+#pragma unroll 8
+  for (int column = 0; column < columns; ++column, to += p.out.stride[3]) square[lane][column].store(to);
 }
 
-#define EXTRACT_KERNELS(T)                                                                \
-  MEDVOX_KERNEL(wide_##T, kThreads, ExtractParams p) { copy_rows<T, 16 / sizeof(T)>(p); } \
-  MEDVOX_KERNEL(narrow_##T, kThreads, ExtractParams p) { copy_rows<T, 1>(p); }            \
-  MEDVOX_KERNEL(turned_##T, kThreads, ExtractParams p) { copy_turned<T>(p); }
-
-EXTRACT_KERNELS(u8)
-EXTRACT_KERNELS(u16)
-EXTRACT_KERNELS(u32)
-EXTRACT_KERNELS(u64)
+MEDVOX_KERNEL(copy_1, PATCH_THREADS, ExtractParams p) { copy<1>(p); }
+MEDVOX_KERNEL(copy_2, PATCH_THREADS, ExtractParams p) { copy<2>(p); }
+MEDVOX_KERNEL(copy_4, PATCH_THREADS, ExtractParams p) { copy<4>(p); }
+MEDVOX_KERNEL(copy_8, PATCH_THREADS, ExtractParams p) { copy<8>(p); }
+MEDVOX_KERNEL(copy_16, PATCH_THREADS, ExtractParams p) { copy<16>(p); }
+MEDVOX_KERNEL(turn_1, PATCH_THREADS, ExtractParams p) { turn<1>(p); }
+MEDVOX_KERNEL(turn_2, PATCH_THREADS, ExtractParams p) { turn<2>(p); }
+MEDVOX_KERNEL(turn_4, PATCH_THREADS, ExtractParams p) { turn<4>(p); }
+MEDVOX_KERNEL(turn_8, PATCH_THREADS, ExtractParams p) { turn<8>(p); }

@@ -1,139 +1,209 @@
-// Stitching and write-back, with the rules of src/cpu/stitch.rs. A warp takes a row of the output and gathers from the
-// patches that cover it, in grid order, so there are no atomics and each voxel is written once.
-#include "patch.cuh"
+// Stitching and write-back. Each voxel gathers from the patches that cover it, so there are no atomics, and it is
+// written once.
+//
+// A thread holds a run of voxels in registers (see patch_cover.cuh), and neighbouring lanes hold runs that lie side by
+// side in memory. So a warp has eight coalesced loads in flight for each patch, whatever the alignment of its start.
+#include "patch_blend.cuh"
 
-// A row of a tile has at most kPerLane * kWarpSize voxels.
-constexpr int kPerLane = 4;
+// The elements of a run in memory.
+struct Line {
+  u8* first;
+  i64 stride;  // in bytes
+  int length;
 
-// As Member in src/model/stitch.rs.
-struct Member {
-  Point start;
-  i64 slot;  // negative for a patch of an earlier batch
+  // Converts each element by way of `Via`. Values beyond `length` are 0.
+  template <class Stored, class Via = Stored, class Value>
+  __device__ void load(Value (&values)[kRun]) const {
+    Stored stored[kRun] = {};
+    const u8* address = first;
+#pragma unroll
+    for (int i = 0; i < kRun; ++i, address += stride) {
+      if (i < length) stored[i] = *reinterpret_cast<const Stored*>(address);
+    }
+#pragma unroll
+    for (int i = 0; i < kRun; ++i) values[i] = Value(Via(stored[i]));
+  }
+
+  template <class Stored, class Value>
+  __device__ void store(const Value (&values)[kRun]) const {
+    u8* address = first;
+#pragma unroll
+    for (int i = 0; i < kRun; ++i, address += stride) {
+      if (i < length) *reinterpret_cast<Stored*>(address) = Stored(values[i]);
+    }
+  }
+
+  template <class T>
+  __device__ void load_numbers(DType dtype, T (&values)[kRun]) const {
+    if (dtype == DType::F32) return load<float>(values);
+    if (dtype == DType::F16) return load<Float16, float>(values);
+    if (dtype == DType::BF16) return load<BFloat16, float>(values);
+    if (dtype == DType::F64) return load<double>(values);
+    if (dtype == DType::U8 || dtype == DType::Bool) return load<u8>(values);
+    if (dtype == DType::I16) return load<i16>(values);
+    if (dtype == DType::U16) return load<u16>(values);
+    if (dtype == DType::I8) return load<i8>(values);
+    if (dtype == DType::I32) return load<i32>(values);
+    if (dtype == DType::U32) return load<u32>(values);
+    // As on the CPU, these round to a double first.
+    if (dtype == DType::I64) return load<i64, double>(values);
+    load<u64, double>(values);
+  }
+
+  template <class Bits>
+  __device__ void load_bits(int bytes, Bits (&values)[kRun]) const {
+    with_width(bytes, [&](auto type) {
+      if constexpr (sizeof(type) <= sizeof(Bits)) load<decltype(type)>(values);
+    });
+  }
+
+  template <class Bits>
+  __device__ void store_bits(int bytes, const Bits (&values)[kRun]) const {
+    with_width(bytes, [&](auto type) {
+      if constexpr (sizeof(type) <= sizeof(Bits)) store<decltype(type)>(values);
+    });
+  }
 };
 
-struct StitchParams {
-  Tensor patches;
-  Tensor out;
-  Tiling tiling;
-  i64 cell[4];
-  i64 cells[4];
-  const u64* offsets;  // of each cell's members
-  const Member* members;
-  const double* profiles[4];
-  u64 fill;
-  i64 is_fresh;  // else `out` holds the earlier batches
-};
-
-// As load_bits, for an element that this thread will write, which the read-only cache must not serve.
-__device__ inline u64 load_own(const Volume& out, i64 offset) {
-  const auto load = [&](auto type) -> u64 { return reinterpret_cast<const decltype(type)*>(out.data)[offset]; };
-  const i32 bytes = out.element_bytes;
-  return bytes == 1 ? load(u8()) : bytes == 2 ? load(u16()) : bytes == 4 ? load(u32()) : load(u64());
+// The run's first element in a patch of the batch. `channel` is the first patch at the run's place on axis 0.
+template <class Index>
+__device__ inline u8* address_in(const Tensor& patches, u8* channel, const Hit<Index>& hit) {
+  // Unsigned factors multiply in fewer instructions.
+  const auto widen = [](Index index) { return sizeof(Index) == 4 ? i64(u32(index)) : i64(index); };
+  u8* address = channel + widen(hit.slot) * patches.next;
+#pragma unroll
+  for (int axis = 1; axis < 4; ++axis) address += widen(hit.inner[axis]) * patches.stride[axis];
+  return address;
 }
 
-template <class T>
-struct Weighted {
-  using Value = T;
-  using Mark = T;
-  static constexpr T kUncovered = 0;
-
-  __device__ static T join(T a, T b) { return a * b; }
-
-  __device__ static T decode(DType dtype, u64 bits) {
-    return dtype == DType::F32 ? T(__uint_as_float(u32(bits))) : T(bits_to_value(dtype, bits));
-  }
-
-  __device__ static u64 encode(T value) {
-    return sizeof(T) == 4 ? __float_as_uint(float(value)) : u64(__double_as_longlong(value));
-  }
-
-  __device__ static void step(T& mean, T& total, T value, T weight, bool given) {
-    if (given) mean = total == 0 || mean == value ? value : (mean * total + value * weight) / (total + weight);
-    total += weight;
-  }
-};
-
-// With `kLast`, every patch wins over those before it.
-template <bool kLast>
-struct Nearest {
-  using Value = u64;
-  using Mark = double;
-  static constexpr double kUncovered = 1e300;
-
-  __device__ static double join(double a, double b) { return a + b; }
-  __device__ static u64 decode(DType, u64 bits) { return bits; }
-  __device__ static u64 encode(u64 bits) { return bits; }
-
-  __device__ static void step(u64& held, double& nearest, u64 value, double distance, bool given) {
-    if (given && (kLast || distance < nearest)) held = value;
-    nearest = min(nearest, distance);
-  }
-};
-
+// A run while its patches join it by a rule.
 template <class Rule>
-__device__ inline void stitch_row(const StitchParams& p, const Member* first, const Member* end, Point point,
-                                  u32 width) {
-  using Mark = typename Rule::Mark;
-  const Volume patches = p.patches.elements(), out = p.out.elements();
-  const auto to = [&](int i) { return point.offset_in(p.out) + i * kWarpSize * p.out.stride[3]; };
-  typename Rule::Value values[kPerLane];
-  Mark marks[kPerLane];
+class Blended {
+ public:
+  template <class Index>
+  __device__ void add(const StitchParams& p, const Hit<Index>& hit, u8* channel, const Line& out) {
+    if (hit.slot >= 0) {
+      Value given[kRun];
+      load(p.patches, {address_in(p.patches, channel, hit), p.patches.stride[p.along], out.length}, given);
+      rule.meet(p, hit);
+      if (state == State::kInEarlierBatches) load_own(p.out, out);
+      if (state == State::kUncovered) {
 #pragma unroll
-  for (int i = 0; i < kPerLane; ++i) {
-    const bool held = !p.is_fresh && lane_index() + i * kWarpSize < width;
-    values[i] = Rule::decode(out.dtype, held ? load_own(out, to(i)) : p.fill);
-    marks[i] = Rule::kUncovered;
+        for (int i = 0; i < kRun; ++i) values[i] = given[i];
+      } else {
+#pragma unroll
+        for (int i = 0; i < kRun; ++i) values[i] = rule.blend(i, values[i], given[i]);
+      }
+      state = State::kHeld;
+    } else {
+      rule.meet(p, hit);
+      state = State::kInEarlierBatches;
+    }
+    rule.remember();
   }
-  for (const Member* member = first; member < end; ++member) {
-    Point inner;
-    bool covers = true;
+
+  __device__ void finish(const StitchParams& p, const Line& out) {
+    if (state != State::kHeld) {
+      if (!p.is_fresh) return;
 #pragma unroll
-    for (int axis = 0; axis < 4; ++axis) {
-      inner.at[axis] = point.at[axis] - member->start.at[axis];
-      covers &= axis == 3 || u64(inner.at[axis]) < u64(p.patches.shape[axis]);
+      for (int i = 0; i < kRun; ++i) memcpy(&values[i], &p.fill, sizeof(Value));
     }
-    if (!covers) continue;
-    const auto profile = [&](int axis, i64 index) { return Mark(__ldg(p.profiles[axis] + index)); };
-    const Mark outer =
-        Rule::join(Rule::join(profile(0, inner.at[0]), profile(1, inner.at[1])), profile(2, inner.at[2]));
-    const bool given = member->slot >= 0;
-    const i64 from = given ? member->slot * p.patches.next + inner.offset_in(p.patches) : 0;
-    const auto inside = [&](int i) { return u64(inner.at[3] + i * kWarpSize) < u64(p.patches.shape[3]); };
-    u64 bits[kPerLane];
-#pragma unroll
-    for (int i = 0; i < kPerLane; ++i) {
-      bits[i] = given && inside(i) ? load_bits(patches, from + i * kWarpSize * p.patches.stride[3]) : 0;
-    }
-#pragma unroll
-    for (int i = 0; i < kPerLane; ++i) {
-      if (!inside(i)) continue;
-      const Mark mark = Rule::join(outer, profile(3, inner.at[3] + i * kWarpSize));
-      Rule::step(values[i], marks[i], Rule::decode(patches.dtype, bits[i]), mark, given);
+    if constexpr (Rule::kCopiesBits) {
+      out.store_bits(p.out.element_bytes, values);
+    } else {
+      out.store<Value>(values);
     }
   }
+
+ private:
+  using Value = typename Rule::Value;
+  // Where the run's values are.
+  enum class State { kUncovered, kInEarlierBatches, kHeld };
+
+  __device__ static void load(const Tensor& patches, const Line& line, Value (&given)[kRun]) {
+    if constexpr (Rule::kCopiesBits) {
+      line.load_bits(patches.element_bytes, given);
+    } else {
+      line.load_numbers(patches.dtype, given);
+    }
+  }
+
+  __device__ void load_own(const Tensor& out, const Line& line) {
+    if constexpr (Rule::kCopiesBits) {
+      line.load_bits(out.element_bytes, values);
+    } else {
+      line.load<Value>(values);
+    }
+  }
+
+  Rule rule;
+  Value values[kRun] = {};
+  State state = State::kUncovered;
+};
+
+// A run of write-back, which reads its last patch alone.
+class Overwritten {
+ public:
+  template <class Index>
+  __device__ void add(const StitchParams& p, const Hit<Index>& hit, u8* channel, const Line&) {
+    if (hit.slot >= 0) source = address_in(p.patches, channel, hit);
+  }
+
+  __device__ void finish(const StitchParams& p, const Line& out) const {
+    if (!source) return;
+    with_width(p.out.element_bytes, [&](auto type) {
+      decltype(type) values[kRun];
+      Line{source, p.patches.stride[p.along], out.length}.load<decltype(type)>(values);
+      out.store<decltype(type)>(values);
+    });
+  }
+
+ private:
+  u8* source = nullptr;
+};
+
+template <class Cover, class Run>
+__device__ inline void stitch_band(const StitchParams& p) {
+  if (grid_thread() >= p.bands.iterations) return;
+  const Point first = point_of(p.bands, grid_thread());
 #pragma unroll
-  for (int i = 0; i < kPerLane; ++i) {
-    if (lane_index() + i * kWarpSize < width) store_bits(out, to(i), Rule::encode(values[i]));
+  for (int axis = 0; axis < 4; ++axis) {
+    if (first.at[axis] >= p.out.shape[axis]) return;
+  }
+  u8* channel = p.patches.data + first.at[0] * p.patches.stride[0];
+  Line out{address_of(p.out, first), p.out.stride[p.along], 0};
+  int left = int(min(p.out.shape[p.along] - on_axis(first.at, p.along), i64(p.bands.step[p.along])));
+  Cover cover(p, first);
+  while (true) {
+    Run run;
+    out.length = min(left, kRun);
+    cover.visit(out.length, [&](const auto& hit) { run.add(p, hit, channel, out); });
+    run.finish(p, out);
+    left -= out.length;
+    if (left == 0) return;
+    out.first += out.length * out.stride;
+    cover.advance(out.length);
   }
 }
 
-template <class Rule>
-__device__ inline void stitch_tiles(const StitchParams& p) {
-  for (i64 task = blockIdx.x; task < p.tiling.tasks; task += gridDim.x) {
-    const Tile tile = p.tiling[task];
-    i64 cell = 0;
-#pragma unroll
-    for (int axis = 0; axis < 4; ++axis) cell = cell * p.cells[axis] + tile.corner.at[axis] / p.cell[axis];
-    const Member *first = p.members + p.offsets[cell], *end = p.members + p.offsets[cell + 1];
-    const bool changes = p.is_fresh || (first < end && end[-1].slot >= 0);
-    if (!changes || lane_index() >= tile.size[3]) continue;
-    for (u32 row = warp_index(); row < tile.rows(); row += kThreads / kWarpSize) {
-      stitch_row<Rule>(p, first, end, tile.point(row, lane_index()), tile.size[3]);
-    }
-  }
-}
+using Mean32 = Blended<Mean<float>>;
+using Mean64 = Blended<Mean<double>>;
+using Gaussian32 = Blended<Gaussian<float>>;
+using Gaussian64 = Blended<Gaussian<double>>;
+using Nearest32 = Blended<Nearest<u32, float>>;
+using Nearest64 = Blended<Nearest<u64, double>>;
 
-MEDVOX_HEAVY_KERNEL(weighted_f32, kThreads, StitchParams p) { stitch_tiles<Weighted<float>>(p); }
-MEDVOX_HEAVY_KERNEL(weighted_f64, kThreads, StitchParams p) { stitch_tiles<Weighted<double>>(p); }
-MEDVOX_HEAVY_KERNEL(nearest, kThreads, StitchParams p) { stitch_tiles<Nearest<false>>(p); }
-MEDVOX_HEAVY_KERNEL(last, kThreads, StitchParams p) { stitch_tiles<Nearest<true>>(p); }
+MEDVOX_KERNEL(regular_mean_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Mean32>(p); }
+MEDVOX_KERNEL(regular_mean_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Mean64>(p); }
+MEDVOX_KERNEL(regular_gaussian_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Gaussian32>(p); }
+MEDVOX_KERNEL(regular_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Gaussian64>(p); }
+MEDVOX_KERNEL(regular_nearest_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Nearest32>(p); }
+MEDVOX_KERNEL(regular_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Nearest64>(p); }
+MEDVOX_KERNEL(regular_last, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Overwritten>(p); }
+MEDVOX_KERNEL(listed_mean_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Mean32>(p); }
+MEDVOX_KERNEL(listed_mean_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Mean64>(p); }
+MEDVOX_KERNEL(listed_gaussian_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Gaussian32>(p); }
+MEDVOX_KERNEL(listed_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Gaussian64>(p); }
+MEDVOX_KERNEL(listed_nearest_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Nearest32>(p); }
+MEDVOX_KERNEL(listed_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Nearest64>(p); }
+MEDVOX_KERNEL(listed_last, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Overwritten>(p); }

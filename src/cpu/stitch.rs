@@ -87,12 +87,15 @@ struct Piece {
 
 /// `out` is the part of the output in `region`.
 pub fn stitch(workers: Workers, stitch: &Stitch, patches: &View, region: &Region, out: ViewMut) -> Result<()> {
-    let (order, dtype) = (patch::row_order(&out.view()), out.view().dtype());
+    let (order, dtype) = (stitch.order, out.view().dtype());
     let out = out.permuted(&order);
     let mut bounded = size_of_view(&out.view());
     bounded[3] = bounded[3].min(LONGEST_ROW);
     let tile = patch::tile(bounded, [0, 1, 2, 3], TILE_ELEMENTS);
-    let cover = stitch.cover(region, size_of_view(patches), order, tile)?;
+    let patch = size_of_view(patches);
+    // With cells no smaller than a patch, each patch touches at most two on an axis.
+    let cell = std::array::from_fn(|axis| patch[order[axis]].max(1).next_multiple_of(tile[axis]));
+    let cover = stitch.cover(region, patch, order, cell)?;
     // A later batch reads its tiles first, which brings them into the cache anyway.
     let store = if stitch.is_fresh() { Store::to(&out.view()) } else { Store::Cached };
     let job = Job { stitch, patches: patches.permuted(&patch::within_stack(order)), order, tile, store };

@@ -11,14 +11,13 @@ mod kernel;
 pub mod memory;
 pub mod morphological;
 mod params;
-pub mod patch;
+pub mod patches;
 mod pointer;
 pub mod scan;
 mod scratch;
 mod session;
 mod staging;
 pub mod stats;
-pub mod stitch;
 pub mod transform;
 mod volume;
 

@@ -98,7 +98,7 @@ impl Axis {
         Self { offset, stride, count: count as usize, last }
     }
 
-    fn start(&self, index: usize) -> i64 {
+    pub fn start(&self, index: usize) -> i64 {
         (self.offset + index as i64 * self.stride).min(self.last)
     }
 }

@@ -1,10 +1,12 @@
 //! What lies outside an image: a fill value, or an image voxel found by index mapping.
 
+use bytemuck::NoUninit;
+
 use super::{DType, Element, Result};
 use crate::{error, with_element};
 
-/// The discriminants are also the codes that the CUDA kernels switch on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The modes that take each voxel outside the image from the fill, or from a voxel inside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
 #[repr(i32)]
 pub enum Pad {
     Constant = 0,

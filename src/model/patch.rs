@@ -1,6 +1,6 @@
 //! The form in which patch work reaches a back end: images with four axes, and stacks of patches with five.
 
-use super::grid::Point;
+use super::grid::{Grid, Point};
 use super::pad::Pad;
 use super::{Result, View, alloc};
 
@@ -13,6 +13,8 @@ pub struct Windows<'a> {
     pub size: Size,
     /// `None` for a window that holds only the fill.
     pub start: &'a (dyn Fn(usize) -> Option<Point> + Sync),
+    /// Where the windows are a grid's patches in order: that grid, and the place in it of window 0.
+    pub grid: Option<(&'a Grid, usize)>,
     pub pad: Pad,
     /// An element of the image's type, in the low bits.
     pub fill: u64,

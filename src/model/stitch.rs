@@ -8,7 +8,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::grid::{Grid, Point};
-use super::patch::{Size, ravel, tile_counts, unravel};
+use super::patch::{Size, ravel, tile_counts};
 use super::{Result, alloc};
 
 /// The product of three such weights is still a normal `f32`, so no covered voxel has a total weight of 0.
@@ -33,6 +33,9 @@ pub struct Stitch<'a> {
     /// The grid's patches that this call is given.
     pub batch: Range<usize>,
     pub blend: Blend,
+    /// The order of axes in which a voxel's weights multiply. It is the whole output's row order, not the region's,
+    /// so that every batch rounds alike.
+    pub order: [usize; 4],
     /// An element of the output's type, in the low bits.
     pub fill: u64,
 }
@@ -42,12 +45,12 @@ pub struct Stitch<'a> {
 #[repr(C)]
 pub struct Member {
     /// From the corner of the cover's region.
-    pub start: Point,
+    pub start: [i64; 4],
     /// The patch's place in the batch; negative if it came earlier.
     pub slot: i64,
 }
 
-/// A region of the output, cut into cells of whole tiles, with the members of each cell in grid order.
+/// A region of the output, cut into cells, with the members of each cell in grid order.
 pub struct Cover {
     pub cell: Size,
     pub cells: Size,
@@ -88,11 +91,9 @@ impl Stitch<'_> {
         })
     }
 
-    /// Axis `i` of `tile` and of the result is axis `order[i]` of `region` and `patch`.
-    pub fn cover(&self, region: &Region, patch: Size, order: [usize; 4], tile: Size) -> Result<Cover> {
+    /// Axis `i` of `cell` and of the result is axis `order[i]` of `region` and `patch`.
+    pub fn cover(&self, region: &Region, patch: Size, order: [usize; 4], cell: Size) -> Result<Cover> {
         let (shape, patch) = (order.map(|axis| region[axis].len()), order.map(|axis| patch[axis]));
-        // With cells no smaller than a patch, each patch touches at most two on an axis.
-        let cell = std::array::from_fn(|axis| patch[axis].max(1).next_multiple_of(tile[axis]));
         let cells = tile_counts(shape, cell);
         let earliest =
             if self.blend == Blend::Last { self.batch.start } else { self.grid.earliest_neighbour(self.batch.start) };
@@ -101,11 +102,15 @@ impl Stitch<'_> {
                 let Some(start) = self.grid.start(position) else { continue };
                 let start = order.map(|axis| start[axis] - region[axis].start as i64);
                 let Some(part) = clip(start, patch, shape) else { continue };
-                let low: Size = std::array::from_fn(|axis| part[axis].start / cell[axis]);
-                let span = std::array::from_fn(|axis| (part[axis].end - 1) / cell[axis] + 1 - low[axis]);
-                for step in (0..span.iter().product()).map(|step| unravel(step, span)) {
-                    let member = Member { start, slot: position as i64 - self.batch.start as i64 };
-                    found(ravel(std::array::from_fn(|axis| low[axis] + step[axis]), cells), member);
+                let member = Member { start, slot: position as i64 - self.batch.start as i64 };
+                let touched: Region =
+                    std::array::from_fn(|axis| part[axis].start / cell[axis]..part[axis].end.div_ceil(cell[axis]));
+                for i in touched[0].clone() {
+                    for j in touched[1].clone() {
+                        for k in touched[2].clone() {
+                            touched[3].clone().for_each(|l| found(ravel([i, j, k, l], cells), member));
+                        }
+                    }
                 }
             }
         };

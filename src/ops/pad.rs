@@ -45,7 +45,8 @@ pub fn pad(call: &Call, image: &View, before: &[i64], mode: Mode, fill: Fill, mu
 fn map(backend: &Backend, image: &View, before: &[i64], pad: Pad, fill: u64, mut out: ViewMut) -> Result<()> {
     if image.rank() <= 4 {
         let (start, out) = (point(before).map(|width| -width), out.with_rank(5));
-        let windows = Windows { count: 1, size: size_of_view(&out.view()), start: &|_| Some(start), pad, fill };
+        let size = size_of_view(&out.view());
+        let windows = Windows { count: 1, size, start: &|_| Some(start), grid: None, pad, fill };
         return read_windows(backend, &image.with_rank(4), &windows, out);
     }
     for position in 0..out.view().shape()[0] {

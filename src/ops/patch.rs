@@ -51,7 +51,7 @@ pub(super) fn ensure_voxels(image: &View, pad: Pad) -> Result<()> {
 pub(super) fn read_windows(backend: &Backend, image: &View, windows: &Windows, out: ViewMut) -> Result<()> {
     match backend {
         Backend::Cpu(workers) => cpu::patch::extract(*workers, image, windows, out),
-        Backend::Gpu(session) => gpu::patch::extract(session, image, windows, out),
+        Backend::Gpu(session) => gpu::patches::extract(session, image, windows, out),
     }
 }
 
@@ -74,7 +74,8 @@ pub fn extract(
     ensure_voxels(image, pad)?;
     let out = out.with_rank(5).permuted(&stack_order(image.rank() + 1));
     let start = &|window| grid.start(batch.start + window);
-    let windows = Windows { count: batch.len(), size: size_of_view(&out.view()), start, pad, fill };
+    let size = size_of_view(&out.view());
+    let windows = Windows { count: batch.len(), size, start, grid: Some((grid, batch.start)), pad, fill };
     read_windows(&backend, &image.with_rank(4), &windows, out)
 }
 
@@ -98,11 +99,11 @@ pub fn score(
     ensure_voxels(image, pad)?;
     let mut size = [1; 4];
     size[4 - shape.len()..].copy_from_slice(&shape);
-    let (image, windows) =
-        (image.with_rank(4), Windows { count, size, start: &|window| grid.start(window), pad, fill });
+    let image = image.with_rank(4);
+    let windows = Windows { count, size, start: &|window| grid.start(window), grid: Some((grid, 0)), pad, fill };
     let totals = match backend {
         Backend::Cpu(workers) => cpu::patch_score::totals(workers, &image, &windows, score)?,
-        Backend::Gpu(session) => gpu::patch::totals(&session, &image, &windows, score)?,
+        Backend::Gpu(session) => gpu::patches::totals(&session, &image, &windows, score)?,
     };
     score.finish(&totals, size, scores);
     Ok(())

@@ -4,7 +4,7 @@ use super::patch::{batch, ensure_same_type};
 use super::{Backend, Call};
 use crate::model::grid::Grid;
 use crate::model::pad::Fill;
-use crate::model::patch::{size_of_view, stack_order};
+use crate::model::patch::{row_order, size_of_view, stack_order};
 use crate::model::stitch::{Blend, Stitch};
 use crate::model::{DType, Result, View, ViewMut};
 use crate::{cpu, ensure, gpu};
@@ -32,13 +32,13 @@ pub fn stitch(
             dtype.name()
         ),
     }
-    let stitch = Stitch { grid, batch, blend, fill: fill.bits(dtype)? };
     let (patches, out) = (patches.with_rank(5).permuted(&stack_order(patches.rank())), out.with_rank(4));
+    let stitch = Stitch { grid, batch, blend, order: row_order(&out.view()), fill: fill.bits(dtype)? };
     let backend = call.backend(&[&patches, &out.view()])?;
     let Some(region) = stitch.region(size_of_view(&out.view()), size_of_view(&patches)) else { return Ok(()) };
     let out = region.iter().enumerate().fold(out, |out, (axis, range)| out.slice(axis, range.clone()));
     match backend {
         Backend::Cpu(workers) => cpu::stitch::stitch(workers, &stitch, &patches, &region, out),
-        Backend::Gpu(session) => gpu::stitch::stitch(&session, &stitch, &patches, &region, out),
+        Backend::Gpu(session) => gpu::patches::stitch(&session, &stitch, &patches, &region, out),
     }
 }

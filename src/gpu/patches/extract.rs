@@ -1,0 +1,101 @@
+//! Chooses how to copy windows: in packs as wide as the output's rows allow, or turned a square at a time.
+
+use super::geometry::{Order, nest_near};
+use super::params::{
+    ExtractParams, Loops, NARROW_PACK_ROWS, PACK_BYTES, PACK_ROWS, PATCH_THREADS, SQUARE_SIDE, Schedule, Source, Tensor,
+};
+use super::source::Axes;
+use super::{THREADS, WARP};
+use crate::gpu::{Kernel, Session};
+use crate::model::patch::{Size, Windows};
+use crate::model::{Result, View, ViewMut};
+
+crate::kernels!("patch_extract");
+
+/// By the base-2 logarithm of the bytes that a thread loads.
+const COPY: [Kernel<ExtractParams>; 5] = [COPY_1, COPY_2, COPY_4, COPY_8, COPY_16];
+const TURN: [Kernel<ExtractParams>; 4] = [TURN_1, TURN_2, TURN_4, TURN_8];
+
+/// The threads of a window's turn, which copy up to 128 KiB.
+const TURN_THREADS: usize = 1024;
+/// With a shorter side than this, too few of a square's lanes would work.
+const LEAST_SIDE: usize = 8;
+/// Shorter rows are too little for one store of a warp.
+const SHORT_ROW_BYTES: usize = 64;
+
+struct Plan {
+    kernel: Kernel<ExtractParams>,
+    axes: Axes,
+    pack_bytes: usize,
+    /// The size of a task.
+    step: Size,
+    /// The threads that share a task.
+    team: usize,
+    /// Of the tasks, in the image's axes.
+    nesting: Order,
+}
+
+pub fn extract(session: &Session, image: &View, windows: &Windows, out: ViewMut) -> Result<()> {
+    let (image, out) = (session.input(image)?, session.output(out)?);
+    let (order, fastest) = (out.view().index(0, 0).memory_order(), image.view().memory_order::<4>()[3]);
+    let (from, to) = (Tensor::of(&image.view()), Tensor::of(&out.view()));
+    let plan = if fastest != order[3] && windows.size[fastest].min(windows.size[order[3]]) >= LEAST_SIDE {
+        Plan::turned(from.element_bytes as usize, nest_near(order, fastest))
+    } else {
+        Plan::straight(from, to, windows, order, fastest)
+    };
+
+    let mut nesting = [0, 1, 2, 3];
+    nesting.sort_by_key(|&axis| plan.nesting.iter().position(|&own| own == plan.axes.order[axis]));
+    let tasks = Loops::new(plan.axes.size(windows.size), plan.step, nesting);
+    let schedule = Schedule::new(tasks, windows.count, TURN_THREADS / plan.team, WARP / plan.team);
+    let threads = windows.count * schedule.turns() * schedule.turn.value as usize * plan.team;
+    let (source, _starts) = Source::new(session, &image.view(), windows, plan.axes, plan.pack_bytes)?;
+    let params = ExtractParams { source, out: plan.axes.tensor(to), schedule };
+    session.launch(plan.kernel, threads.div_ceil(THREADS), &params)?;
+    out.finish()
+}
+
+impl Plan {
+    /// `nesting` ends with the image's fastest axis and the output's.
+    fn turned(element: usize, nesting: Order) -> Self {
+        let [a, b, image_fastest, out_fastest] = nesting;
+        Self {
+            kernel: TURN[element.ilog2() as usize],
+            axes: Axes::plain([a, b, out_fastest, image_fastest]),
+            pack_bytes: element,
+            step: [1, 1, SQUARE_SIDE, SQUARE_SIDE],
+            team: WARP,
+            nesting,
+        }
+    }
+
+    /// `order` is the output's, and `fastest` the image's fastest axis.
+    fn straight(image: Tensor, out: Tensor, windows: &Windows, order: Order, fastest: usize) -> Self {
+        let element = image.element_bytes as usize;
+        let mut axes = Axes::with_long_rows(order, windows, &[image, out]);
+        let nesting = nest_near(axes.order, if axes.interleaved > 1 { axes.order[3] } else { fastest });
+        // A thread then goes from plane to plane, so that a warp takes whole stretches of adjacent short rows.
+        let [_, planes, rows, columns] = axes.size(windows.size);
+        if columns * element < SHORT_ROW_BYTES && planes >= rows.min(PACK_ROWS) {
+            axes.order.swap(1, 2);
+        }
+        let pack_bytes = widest_pack(&axes.tensor(image), &axes.tensor(out));
+        Self {
+            kernel: COPY[pack_bytes.ilog2() as usize],
+            axes,
+            pack_bytes,
+            step: [1, 1, if pack_bytes < 4 { NARROW_PACK_ROWS } else { PACK_ROWS }, pack_bytes / element],
+            team: 1,
+            nesting,
+        }
+    }
+}
+
+/// The bytes of a pack: whole words that divide each row of `out` into aligned parts, or else one element.
+fn widest_pack(image: &Tensor, out: &Tensor) -> usize {
+    let row_bytes = out.shape[3] * i64::from(out.element_bytes);
+    let offsets = [out.data.address() as i64, out.next, out.stride[0], out.stride[1], out.stride[2], row_bytes];
+    let aligned = 1 << offsets.into_iter().fold(PACK_BYTES as i64, |bits, offset| bits | offset).trailing_zeros();
+    if aligned >= 4 && image.has_dense_rows() && out.has_dense_rows() { aligned } else { out.element_bytes as usize }
+}

@@ -1,0 +1,150 @@
+//! Stitching and write-back: the choice of a kernel and of its bands, and the tables that it needs.
+
+use bytemuck::Zeroable;
+
+use super::geometry::nest_near;
+use super::params::{Cells, Loops, Member, PATCH_THREADS, Profile, RUN_VOXELS, Radix, Steps, StitchParams, Tensor};
+use super::{THREADS, WARP};
+use crate::gpu::{Buffer, Kernel, Session};
+use crate::model::patch::{Size, size_of_view};
+use crate::model::stitch::{Blend, Region, Stitch};
+use crate::model::{Element, Result, View, ViewMut, alloc};
+
+crate::kernels!("patch_stitch");
+
+/// Long bands repay the work of finding them, so a thread takes the longest that leaves enough threads.
+const BAND_VOXELS: [usize; 2] = [4 * RUN_VOXELS, 2 * RUN_VOXELS];
+/// For each multiprocessor: several times what it holds, since bands differ in cost.
+const ENOUGH_THREADS: usize = 8192;
+/// A patch this long has cells of half its length, in which a thread passes fewer patches that miss it.
+const HALVED_LENGTH: usize = 64;
+/// Squared distances are multiples of 1/4, so an `f32` holds each one below this exactly.
+const EXACT_DISTANCES: f64 = (1 << 22) as f64;
+
+/// `out` is the part of the output in `region`.
+pub fn stitch(session: &Session, stitch: &Stitch, patches: &View, region: &Region, out: ViewMut) -> Result<()> {
+    let (patch, patches) = (size_of_view(patches), session.input(patches)?);
+    let out = if stitch.is_fresh() { session.output(out) } else { session.update(out) }?;
+    let (patches_fastest, dtype) = (fastest_axis(&patches.view()), out.view().dtype());
+    let axes = band_axis_first(stitch, patch, patches_fastest, &out.view());
+    let is_wide = dtype.size() == 8 || stitch.blend == Blend::Crop && farthest(stitch, patch) >= EXACT_DISTANCES;
+
+    // A regular kernel goes through a voxel's earlier patches too, which write-back has no use for.
+    let steps = Steps::of(stitch.grid, patch, region.clone().map(|range| range.start))
+        .filter(|_| stitch.blend != Blend::Last || stitch.batch.start == 0);
+    let listed = steps.is_none().then(|| Listed::upload(session, stitch, region, patch)).transpose()?;
+    let profiles = match stitch.blend {
+        Blend::Mean | Blend::Last => None,
+        _ if is_wide => Some(upload_profiles::<f64>(session, stitch, patch, axes)?),
+        _ => Some(upload_profiles::<f32>(session, stitch, patch, axes)?),
+    };
+    let params = StitchParams {
+        patches: Tensor::of(&patches.view()),
+        out: Tensor::of(&out.view()),
+        bands: bands(session, &out.view(), axes[0], patches_fastest),
+        steps: steps.unwrap_or_else(Zeroable::zeroed),
+        batch: steps.map_or([0; 2], |_| [stitch.batch.start as i32, stitch.batch.end as i32]),
+        cells: listed.as_ref().map_or_else(Cells::zeroed, |listed| listed.cells),
+        profiles: profiles.as_ref().map_or_else(Zeroable::zeroed, |(profiles, _)| *profiles),
+        fill: stitch.fill,
+        along: axes[0] as i32,
+        is_fresh: stitch.is_fresh().into(),
+    };
+    let [regular, list] = kernels(stitch.blend, is_wide);
+    let blocks = (params.bands.iterations as usize).div_ceil(THREADS);
+    session.launch(if steps.is_some() { regular } else { list }, blocks, &params)?;
+    out.finish()
+}
+
+/// For a regular grid and for a listed one.
+fn kernels(blend: Blend, is_wide: bool) -> [Kernel<StitchParams>; 2] {
+    match (blend, is_wide) {
+        (Blend::Mean, false) => [REGULAR_MEAN_32, LISTED_MEAN_32],
+        (Blend::Mean, true) => [REGULAR_MEAN_64, LISTED_MEAN_64],
+        (Blend::Gaussian(_), false) => [REGULAR_GAUSSIAN_32, LISTED_GAUSSIAN_32],
+        (Blend::Gaussian(_), true) => [REGULAR_GAUSSIAN_64, LISTED_GAUSSIAN_64],
+        (Blend::Crop, false) => [REGULAR_NEAREST_32, LISTED_NEAREST_32],
+        (Blend::Crop, true) => [REGULAR_NEAREST_64, LISTED_NEAREST_64],
+        (Blend::Last, _) => [REGULAR_LAST, LISTED_LAST],
+    }
+}
+
+/// Within a patch of a stack.
+fn fastest_axis(patches: &View) -> usize {
+    let order = patches.memory_order::<5>();
+    (if order[4] == 0 { order[3] } else { order[4] }) - 1
+}
+
+/// The squared distance from a patch's centre to its corner.
+fn farthest(stitch: &Stitch, patch: Size) -> f64 {
+    (0..4).filter_map(|axis| stitch.profile(axis, patch[axis]).next()).sum()
+}
+
+/// Axes 1 to 3 in an order in which their weights may multiply, with the best axis for bands first. Only the first
+/// two of the output's order can trade places without changing how the product rounds.
+fn band_axis_first(stitch: &Stitch, patch: Size, patches_fastest: usize, out: &View) -> [usize; 3] {
+    let mut order = stitch.order;
+    order.sort_by_key(|&axis| axis != 0);
+    let [_, outer, middle, inner] = order;
+    let merit = |axis: usize| {
+        let run = patch[axis].min(out.shape()[axis]).min(RUN_VOXELS);
+        // Along the patches' fastest axis, a thread uses the whole of each sector, which its neighbours then do not.
+        let suits_reads = axis == patches_fastest;
+        let suits_writes = out.strides()[axis].unsigned_abs() >= WARP;
+        (run, suits_reads, suits_writes)
+    };
+    if merit(outer) > merit(middle) { [outer, middle, inner] } else { [middle, outer, inner] }
+}
+
+fn bands(session: &Session, out: &View, along: usize, patches_fastest: usize) -> Loops {
+    let (mut size, nesting) = (size_of_view(out), nest_near(out.memory_order(), patches_fastest));
+    let leaves_enough = |band: &usize| out.len() / band >= session.multiprocessors() * ENOUGH_THREADS;
+    let mut step = [1; 4];
+    step[along] = BAND_VOXELS.into_iter().find(leaves_enough).unwrap_or(RUN_VOXELS);
+    // A warp that went on into the next row would have two sets of patches to go through.
+    if nesting[3] != along && size[nesting[3]] >= 4 * WARP {
+        size[nesting[3]] = size[nesting[3]].next_multiple_of(WARP);
+    }
+    Loops::new(size, step, nesting)
+}
+
+/// The patches of each cell of the output. It must be kept until the launch.
+struct Listed<'s> {
+    cells: Cells,
+    _offsets: Buffer<'s, usize>,
+    _members: Buffer<'s, Member>,
+}
+
+impl<'s> Listed<'s> {
+    fn upload(session: &'s Session, stitch: &Stitch, region: &Region, patch: Size) -> Result<Self> {
+        let cell = std::array::from_fn(|axis| match patch[axis] {
+            length if length >= HALVED_LENGTH && length < region[axis].len() => length.div_ceil(2),
+            length => length.max(1),
+        });
+        let cover = stitch.cover(region, patch, [0, 1, 2, 3], cell)?;
+        let (offsets, members) = (session.upload(&cover.offsets)?, session.upload(&cover.members)?);
+        let cells = Cells {
+            size: cell.map(Radix::new),
+            stride: std::array::from_fn(|axis| cover.cells[axis + 1..].iter().product::<usize>() as i64),
+            offsets: offsets.ptr().cast(),
+            members: members.ptr(),
+        };
+        Ok(Self { cells, _offsets: offsets, _members: members })
+    }
+}
+
+/// The buffer must be kept until the launch.
+fn upload_profiles<'s, T: Element>(
+    session: &'s Session,
+    stitch: &Stitch,
+    patch: Size,
+    axes: [usize; 3],
+) -> Result<([Profile; 3], Buffer<'s, u8>)> {
+    let values = axes.into_iter().flat_map(|axis| stitch.profile(axis, patch[axis])).chain([0.0; RUN_VOXELS]);
+    let table = session.upload(bytemuck::cast_slice::<T, u8>(&alloc::collect(values.map(T::from_f64))?))?;
+    let profiles = std::array::from_fn(|place| {
+        let before: usize = axes[..place].iter().map(|&axis| patch[axis] * size_of::<T>()).sum();
+        Profile { values: table.slice(before..table.len()).ptr(), axis: axes[place] as i32, unused: 0 }
+    });
+    Ok((profiles, table))
+}
