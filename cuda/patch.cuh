@@ -16,6 +16,21 @@ __device__ inline u8* address_of(const Tensor& tensor, const Point& point) {
   return tensor.data + bytes;
 }
 
+// Calls `visit(i, address)` for the first `count` of kMost addresses that lie `stride` apart. The usual count of kMost
+// takes half the instructions.
+template <int kMost, class Visit>
+__device__ inline void for_each_step(u8* address, i64 stride, int count, Visit visit) {
+  if (count == kMost) {
+#pragma unroll
+    for (int i = 0; i < kMost; ++i, address += stride) visit(i, address);
+  } else {
+#pragma unroll
+    for (int i = 0; i < kMost - 1; ++i, address += stride) {
+      if (i < count) visit(i, address);
+    }
+  }
+}
+
 __device__ inline bool is_within(i64 index, i64 length) { return u64(index) < u64(length); }
 
 // Whether a number that is not negative can be divided by multiplying.

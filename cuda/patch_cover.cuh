@@ -18,16 +18,24 @@ __device__ inline T on_axis(const T (&values)[4], int axis) {
 // A patch that covers a run.
 template <class Index>
 struct Hit {
-  // The patch's place in the batch; negative if it came earlier.
-  Index slot;
-  // The run's first voxel within the patch, on axes 1 to 3. It is not negative.
+  // Whether it is in this batch. Otherwise it came earlier, and `address` means nothing.
+  bool is_given;
+  // Of the run's first element in the patch.
+  u8* address;
+  // The same voxel's coordinates in the patch, on axes 1 to 3.
   Index inner[4];
 };
+
+// In integers that wrap, since the patches of earlier batches would lie outside the stack.
+__device__ inline u64 channel_address(const Tensor& patches, const Point& point) {
+  return reinterpret_cast<u64>(patches.data) + point.at[0] * patches.stride[0];
+}
 
 // On each axis of a regular grid, the patches that cover a voxel are a range that follows from two divisions.
 class RegularCover {
  public:
-  __device__ RegularCover(const StitchParams& p, const Point& first) : p(p) {
+  __device__ RegularCover(const StitchParams& p, const Point& first)
+      : p(p), origin(channel_address(p.patches, first) - u64(p.batch[0]) * p.patches.next) {
 #pragma unroll
     for (int axis = 1; axis < 4; ++axis) {
       at[axis] = i32(first.at[axis]);
@@ -38,15 +46,21 @@ class RegularCover {
   template <class Add>
   __device__ void visit(int& length, Add add) const {
     length = min(length, unchanged);
+    const auto bytes = [](u32 index, i64 stride) { return u64(index) * stride; };
 #pragma unroll 1
     for (i32 i = begin[1]; i < end[1]; ++i) {
+      const i32 plane = inner(1, i);
+      const u64 plane_address = origin + bytes(plane, p.patches.stride[1]);
 #pragma unroll 1
       for (i32 j = begin[2]; j < end[2]; ++j) {
-        const i32 row = (i * p.steps[2].count + j) * p.steps[3].count;
-        const i32 last = min(end[3], p.batch[1] - row);
+        const i32 row = inner(2, j), before = (i * p.steps[2].count + j) * p.steps[3].count;
+        const i32 first_given = p.batch[0] - before, stop = min(end[3], p.batch[1] - before);
+        u64 row_address = plane_address + bytes(row, p.patches.stride[2]) + bytes(before + begin[3], p.patches.next);
 #pragma unroll 1
-        for (i32 k = begin[3]; k < last; ++k) {
-          add(Hit<i32>{row + k - p.batch[0], {0, inner(1, i), inner(2, j), inner(3, k)}});
+        for (i32 k = begin[3]; k < stop; ++k, row_address += p.patches.next) {
+          const i32 column = inner(3, k);
+          u8* address = reinterpret_cast<u8*>(row_address + bytes(column, p.patches.stride[3]));
+          add(Hit<i32>{k >= first_given, address, {0, plane, row, column}});
         }
       }
     }
@@ -65,8 +79,8 @@ class RegularCover {
  private:
   // How many patches start at or before a position.
   __device__ static i32 started(const Steps& steps, i32 position) {
-    if (position >= steps.last) return steps.count;
-    return position < steps.offset ? 0 : divide_small(position - steps.offset, steps.stride).quotient + 1;
+    const i32 evenly = divide_small(max(position - steps.offset + i32(steps.stride.value), 0), steps.stride).quotient;
+    return position >= steps.last ? steps.count : evenly;
   }
 
   __device__ i32 inner(int axis, i32 index) const { return at[axis] - start_of(p.steps[axis], index); }
@@ -82,6 +96,8 @@ class RegularCover {
   }
 
   const StitchParams& p;
+  // Where this channel of the grid's first patch would lie.
+  u64 origin;
   i32 at[4], begin[4], end[4];
   // For how many voxels of the band the ranges hold.
   i32 unchanged = 0;
@@ -102,6 +118,12 @@ class ListedCover {
       while (!covers(*member, length, hit)) {
         if (++member == members_end) return;
       }
+      const i64 slot = __ldg(&member->slot);
+      u64 address = channel_address(p.patches, point) + u64(slot) * p.patches.next;
+#pragma unroll
+      for (int axis = 1; axis < 4; ++axis) address += hit.inner[axis] * p.patches.stride[axis];
+      hit.is_given = slot >= 0;
+      hit.address = reinterpret_cast<u8*>(address);
       add(hit);
     }
   }
@@ -125,7 +147,6 @@ class ListedCover {
     const i64 inner = on_axis(hit.inner, p.along), to_change = inner < 0 ? -inner : p.patches.shape[p.along] - inner;
     if (to_change <= 0) return false;
     length = int(min(i64(length), to_change));
-    hit.slot = __ldg(&member.slot);
     return inner >= 0;
   }
 

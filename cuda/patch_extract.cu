@@ -22,18 +22,21 @@ __device__ inline u8* destination(const ExtractParams& p, const Task& task) {
   return task.patch + (address_of(p.out, task.corner) - p.out.data);
 }
 
-// Each row of the output is whole aligned packs.
+// Each row of the output is whole aligned packs. A task of narrower packs may be several reads long.
 template <int kBytes>
 __device__ inline void copy(const ExtractParams& p) {
+  constexpr int kRows = Pack<kBytes>::kRows;
   Task task;
   if (!find_task(p, grid_thread(), task)) return;
   u8* to = destination(p, task);
-  Packs<kBytes> packs;
-  const int rows = read_packs<kBytes>(p.source, task.start, task.corner, packs);
-#pragma unroll
-  for (int i = 0; i < Pack<kBytes>::kRows; ++i, to += p.out.stride[2]) {
-    if (i < rows) packs[i].store(to);
-  }
+  const i64 end = min(task.corner.at[2] + p.schedule.tasks.step[2], p.source.size[2]);
+  do {
+    Packs<kBytes> packs;
+    const int rows = read_packs<kBytes>(p.source, task.start, task.corner, packs);
+    for_each_step<kRows>(to, p.out.stride[2], rows, [&](int i, u8* at) { packs[i].store(at); });
+    to += kRows * p.out.stride[2];
+    task.corner.at[2] += kRows;
+  } while (kBytes < PACK_BYTES && task.corner.at[2] < end);
 }
 
 // For an output whose fastest axis is the third, while the image's is the last. A lane reads a column of its warp's

@@ -22,18 +22,23 @@ struct Pack {
     return pack;
   }
 
-  template <bool kIsAligned>
-  __device__ static Pack load(const u8* address) {
+  __device__ static Pack aligned(const u8* address) {
+    if constexpr (kBytes == 1) return {{__ldg(address)}};
+    if constexpr (kBytes == 2) return {{__ldg(reinterpret_cast<const u16*>(address))}};
+    if constexpr (kBytes >= 4) return of(Strip<u8, kBytes>::aligned(address));
+  }
+
+  // See can_load.
+  __device__ static Pack unaligned(const u8* address) {
+    if constexpr (kBytes < 4) return aligned(address);
+    if constexpr (kBytes >= 4) return of(Strip<u8, kBytes>::unaligned(address));
+  }
+
+  template <class Words>
+  __device__ static Pack of(const Words& strip) {
     Pack pack;
-    if constexpr (kBytes == 1) {
-      pack.words[0] = __ldg(address);
-    } else if constexpr (kBytes == 2) {
-      pack.words[0] = __ldg(reinterpret_cast<const u16*>(address));
-    } else {
-      const auto strip = kIsAligned ? Strip<u8, kBytes>::aligned(address) : Strip<u8, kBytes>::unaligned(address);
 #pragma unroll
-      for (int i = 0; i < kWords; ++i) pack.words[i] = strip.words[i];
-    }
+    for (int i = 0; i < kWords; ++i) pack.words[i] = strip.words[i];
     return pack;
   }
 
@@ -125,36 +130,28 @@ __device__ inline bool has_dense_packs(const Source& source) {
   return source.pack_elements == 1 || source.image.stride[3] == source.image.element_bytes;
 }
 
-template <int kBytes, bool kIsAligned>
-__device__ inline void load_rows(const u8* address, i64 stride, int rows, Packs<kBytes>& packs) {
-#pragma unroll
-  for (int i = 0; i < Pack<kBytes>::kRows; ++i) {
-    // Loading the last row again is cheaper than a branch, which would also keep the loads apart.
-    if (i > 0 && i < rows) address += stride;
-    packs[i] = Pack<kBytes>::template load<kIsAligned>(address);
-  }
-}
-
 // Reads packs that need no padding, if they can be loaded whole.
 template <int kBytes>
 __device__ inline bool read_inside(const Source& source, const Point& first, int rows, Packs<kBytes>& packs) {
+  constexpr int kRows = Pack<kBytes>::kRows;
   const Tensor& image = source.image;
-  const int extent[4] = {1, 1, rows, source.pack_elements};
-  bool is_inside = has_dense_packs(source);
-#pragma unroll
-  for (int axis = 0; axis < 4; ++axis) {
-    is_inside &= (first.at[axis] >= 0) & (first.at[axis] + extent[axis] <= image.shape[axis]);
-  }
-  if (!is_inside) return false;
-  const u8* address = address_of(image, first);
-  if (kBytes < 4 || (reinterpret_cast<u64>(address) | image.stride[2]) % kBytes == 0) {
-    load_rows<kBytes, true>(address, image.stride[2], rows, packs);
+  const bool is_inside = is_within(first.at[0], image.shape[0]) && is_within(first.at[1], image.shape[1]) &&
+                         (first.at[2] | first.at[3]) >= 0 && first.at[2] + rows <= image.shape[2] &&
+                         first.at[3] + source.pack_elements <= image.shape[3];
+  if (!is_inside || (kBytes >= 4 && !has_dense_packs(source))) return false;
+  u8* address = address_of(image, first);
+  const i64 stride = image.stride[2];
+  if (kBytes < 4 || (reinterpret_cast<u64>(address) | stride) % kBytes == 0) {
+    for_each_step<kRows>(address, stride, rows, [&](int i, u8* at) { packs[i] = Pack<kBytes>::aligned(at); });
     return true;
   }
-  if (!can_load<kBytes>(source, address) || !can_load<kBytes>(source, address + (rows - 1) * image.stride[2])) {
-    return false;
+  if (!can_load<kBytes>(source, address) || !can_load<kBytes>(source, address + (rows - 1) * stride)) return false;
+#pragma unroll
+  for (int i = 0; i < kRows; ++i) {
+    // The last row is loaded again: a branch would make each row's loads wait for those of the row before.
+    if (i > 0 && i < rows) address += stride;
+    packs[i] = Pack<kBytes>::unaligned(address);
   }
-  load_rows<kBytes, false>(address, image.stride[2], rows, packs);
   return true;
 }
 
@@ -162,6 +159,8 @@ __device__ inline bool read_inside(const Source& source, const Point& first, int
 template <int kBytes>
 __device__ inline void gather(const Source& source, const u8* const* rows, i64 column, Packs<kBytes>& packs) {
   const int element_bytes = source.image.element_bytes;
+#pragma unroll
+  for (int i = 0; i < Pack<kBytes>::kRows; ++i) packs[i] = {};
 #pragma unroll 1
   for (int element = 0; element < source.pack_elements; ++element) {
     const i64 offset = mapped_column_offset(source, column + element);
@@ -197,17 +196,19 @@ __device__ inline void read_padded(const Source& source, const Point& first, Pac
   const bool is_outside = !is_within(first.at[0], image.shape[0]) || !is_within(first.at[1], image.shape[1]) ||
                           rows.is_empty() || columns.is_empty();
   const auto fill = Pack<kBytes>::repeating(source.fill);
+  if (first.at[0] >= NOWHERE || (is_constant && is_outside)) {
 #pragma unroll
-  for (int i = 0; i < kRows; ++i) packs[i] = fill;
-  if (first.at[0] >= NOWHERE || (is_constant && is_outside)) return;
+    for (int i = 0; i < kRows; ++i) packs[i] = fill;
+    return;
+  }
 
   const u8* plane = image.data + mapped_offset(source, 0, first.at[0]) + mapped_offset(source, 1, first.at[1]);
   if constexpr (kBytes < 4) {
     const u8* column = plane + mapped_column_offset(source, first.at[3]);
 #pragma unroll
     for (int i = 0; i < kRows; ++i) {
-      if (is_constant && (i < rows.begin || i >= rows.end)) continue;
-      packs[i] = Pack<kBytes>::template load<true>(column + mapped_offset(source, 2, first.at[2] + i));
+      const bool is_fill = is_constant && (i < rows.begin || i >= rows.end);
+      packs[i] = is_fill ? fill : Pack<kBytes>::aligned(column + mapped_offset(source, 2, first.at[2] + i));
     }
   } else {
     // Beside a constant, a load may run over the end of a row: those bytes are replaced.
@@ -221,7 +222,7 @@ __device__ inline void read_padded(const Source& source, const Point& first, Pac
     }
     if (loads_whole) {
 #pragma unroll
-      for (int i = 0; i < kRows; ++i) packs[i] = Pack<kBytes>::template load<false>(mapped[i] + offset);
+      for (int i = 0; i < kRows; ++i) packs[i] = Pack<kBytes>::unaligned(mapped[i] + offset);
     } else {
       gather<kBytes>(source, mapped, first.at[3], packs);
     }

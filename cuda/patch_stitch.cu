@@ -15,22 +15,14 @@ struct Line {
   template <class Stored, class Via = Stored, class Value>
   __device__ void load(Value (&values)[kRun]) const {
     Stored stored[kRun] = {};
-    const u8* address = first;
-#pragma unroll
-    for (int i = 0; i < kRun; ++i, address += stride) {
-      if (i < length) stored[i] = *reinterpret_cast<const Stored*>(address);
-    }
+    for_each_step<kRun>(first, stride, length, [&](int i, u8* at) { stored[i] = *reinterpret_cast<Stored*>(at); });
 #pragma unroll
     for (int i = 0; i < kRun; ++i) values[i] = Value(Via(stored[i]));
   }
 
   template <class Stored, class Value>
   __device__ void store(const Value (&values)[kRun]) const {
-    u8* address = first;
-#pragma unroll
-    for (int i = 0; i < kRun; ++i, address += stride) {
-      if (i < length) *reinterpret_cast<Stored*>(address) = Stored(values[i]);
-    }
+    for_each_step<kRun>(first, stride, length, [&](int i, u8* at) { *reinterpret_cast<Stored*>(at) = values[i]; });
   }
 
   template <class T>
@@ -65,26 +57,15 @@ struct Line {
   }
 };
 
-// The run's first element in a patch of the batch. `channel` is the first patch at the run's place on axis 0.
-template <class Index>
-__device__ inline u8* address_in(const Tensor& patches, u8* channel, const Hit<Index>& hit) {
-  // Unsigned factors multiply in fewer instructions.
-  const auto widen = [](Index index) { return sizeof(Index) == 4 ? i64(u32(index)) : i64(index); };
-  u8* address = channel + widen(hit.slot) * patches.next;
-#pragma unroll
-  for (int axis = 1; axis < 4; ++axis) address += widen(hit.inner[axis]) * patches.stride[axis];
-  return address;
-}
-
 // A run while its patches join it by a rule.
 template <class Rule>
 class Blended {
  public:
   template <class Index>
-  __device__ void add(const StitchParams& p, const Hit<Index>& hit, u8* channel, const Line& out) {
-    if (hit.slot >= 0) {
+  __device__ void add(const StitchParams& p, const Hit<Index>& hit, const Line& out) {
+    if (hit.is_given) {
       Value given[kRun];
-      load(p.patches, {address_in(p.patches, channel, hit), p.patches.stride[p.along], out.length}, given);
+      load(p.patches, {hit.address, p.patches.stride[p.along], out.length}, given);
       rule.meet(p, hit);
       if (state == State::kInEarlierBatches) load_own(p.out, out);
       if (state == State::kUncovered) {
@@ -145,8 +126,8 @@ class Blended {
 class Overwritten {
  public:
   template <class Index>
-  __device__ void add(const StitchParams& p, const Hit<Index>& hit, u8* channel, const Line&) {
-    if (hit.slot >= 0) source = address_in(p.patches, channel, hit);
+  __device__ void add(const StitchParams&, const Hit<Index>& hit, const Line&) {
+    if (hit.is_given) source = hit.address;
   }
 
   __device__ void finish(const StitchParams& p, const Line& out) const {
@@ -170,14 +151,13 @@ __device__ inline void stitch_band(const StitchParams& p) {
   for (int axis = 0; axis < 4; ++axis) {
     if (first.at[axis] >= p.out.shape[axis]) return;
   }
-  u8* channel = p.patches.data + first.at[0] * p.patches.stride[0];
   Line out{address_of(p.out, first), p.out.stride[p.along], 0};
   int left = int(min(p.out.shape[p.along] - on_axis(first.at, p.along), i64(p.bands.step[p.along])));
   Cover cover(p, first);
   while (true) {
     Run run;
     out.length = min(left, kRun);
-    cover.visit(out.length, [&](const auto& hit) { run.add(p, hit, channel, out); });
+    cover.visit(out.length, [&](const auto& hit) { run.add(p, hit, out); });
     run.finish(p, out);
     left -= out.length;
     if (left == 0) return;

@@ -5,7 +5,7 @@ use super::params::{
     ExtractParams, Loops, NARROW_PACK_ROWS, PACK_BYTES, PACK_ROWS, PATCH_THREADS, SQUARE_SIDE, Schedule, Source, Tensor,
 };
 use super::source::Axes;
-use super::{THREADS, WARP};
+use super::{THREADS, WARP, repeats};
 use crate::gpu::{Kernel, Session};
 use crate::model::patch::{Size, Windows};
 use crate::model::{Result, View, ViewMut};
@@ -42,7 +42,7 @@ pub fn extract(session: &Session, image: &View, windows: &Windows, out: ViewMut)
     let plan = if fastest != order[3] && windows.size[fastest].min(windows.size[order[3]]) >= LEAST_SIDE {
         Plan::turned(from.element_bytes as usize, nest_near(order, fastest))
     } else {
-        Plan::straight(from, to, windows, order, fastest)
+        Plan::straight(session, from, to, windows, order, fastest)
     };
 
     let mut nesting = [0, 1, 2, 3];
@@ -71,7 +71,7 @@ impl Plan {
     }
 
     /// `order` is the output's, and `fastest` the image's fastest axis.
-    fn straight(image: Tensor, out: Tensor, windows: &Windows, order: Order, fastest: usize) -> Self {
+    fn straight(session: &Session, image: Tensor, out: Tensor, windows: &Windows, order: Order, fastest: usize) -> Self {
         let element = image.element_bytes as usize;
         let mut axes = Axes::with_long_rows(order, windows, &[image, out]);
         let nesting = nest_near(axes.order, if axes.interleaved > 1 { axes.order[3] } else { fastest });
@@ -81,11 +81,14 @@ impl Plan {
             axes.order.swap(1, 2);
         }
         let pack_bytes = widest_pack(&axes.tensor(image), &axes.tensor(out));
+        let at_once = if pack_bytes < 4 { NARROW_PACK_ROWS } else { PACK_ROWS };
+        let packs = windows.count * windows.size.iter().product::<usize>() * element / pack_bytes;
+        let reads = if pack_bytes < PACK_BYTES { repeats(session, packs / at_once) } else { 1 };
         Self {
             kernel: COPY[pack_bytes.ilog2() as usize],
             axes,
             pack_bytes,
-            step: [1, 1, if pack_bytes < 4 { NARROW_PACK_ROWS } else { PACK_ROWS }, pack_bytes / element],
+            step: [1, 1, reads * at_once, pack_bytes / element],
             team: 1,
             nesting,
         }

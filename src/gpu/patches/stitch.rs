@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::geometry::nest_near;
 use super::params::{Cells, Loops, Member, PATCH_THREADS, Profile, RUN_VOXELS, Radix, Steps, StitchParams, Tensor};
-use super::{THREADS, WARP};
+use super::{THREADS, WARP, repeats};
 use crate::gpu::{Buffer, Kernel, Session};
 use crate::model::patch::{Size, size_of_view};
 use crate::model::stitch::{Blend, Region, Stitch};
@@ -12,10 +12,6 @@ use crate::model::{Element, Result, View, ViewMut, alloc};
 
 crate::kernels!("patch_stitch");
 
-/// Long bands repay the work of finding them, so a thread takes the longest that leaves enough threads.
-const BAND_VOXELS: [usize; 2] = [4 * RUN_VOXELS, 2 * RUN_VOXELS];
-/// For each multiprocessor: several times what it holds, since bands differ in cost.
-const ENOUGH_THREADS: usize = 8192;
 /// A patch this long has cells of half its length, in which a thread passes fewer patches that miss it.
 const HALVED_LENGTH: usize = 64;
 /// Squared distances are multiples of 1/4, so an `f32` holds each one below this exactly.
@@ -98,9 +94,8 @@ fn band_axis_first(stitch: &Stitch, patch: Size, patches_fastest: usize, out: &V
 
 fn bands(session: &Session, out: &View, along: usize, patches_fastest: usize) -> Loops {
     let (mut size, nesting) = (size_of_view(out), nest_near(out.memory_order(), patches_fastest));
-    let leaves_enough = |band: &usize| out.len() / band >= session.multiprocessors() * ENOUGH_THREADS;
     let mut step = [1; 4];
-    step[along] = BAND_VOXELS.into_iter().find(leaves_enough).unwrap_or(RUN_VOXELS);
+    step[along] = RUN_VOXELS * repeats(session, out.len() / RUN_VOXELS);
     // A warp that went on into the next row would have two sets of patches to go through.
     if nesting[3] != along && size[nesting[3]] >= 4 * WARP {
         size[nesting[3]] = size[nesting[3]].next_multiple_of(WARP);
