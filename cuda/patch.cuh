@@ -76,18 +76,17 @@ __device__ inline i32 start_of(const Steps& steps, i32 index) {
   return min(steps.offset + index * i32(steps.stride.value), steps.last);
 }
 
-struct Float16 {
-  u16 bits;
+__device__ inline bool is_signed_integer(DType dtype) {
+  return dtype == DType::I8 || dtype == DType::I16 || dtype == DType::I32 || dtype == DType::I64;
+}
 
+// One instruction on a GPU, which keeps no NaN's payload.
+__device__ inline float float16_value(u16 bits) {
 #ifdef __CUDACC__
-  __device__ operator float() const { return __half2float(__ushort_as_half(bits)); }
+  return __half2float(__ushort_as_half(bits));
 #else
-  operator float() const { return half_to_float(bits); }
+  return half_to_float(bits);
 #endif
-};
+}
 
-struct BFloat16 {
-  u16 bits;
-
-  __device__ operator float() const { return __uint_as_float(u32(bits) << 16); }
-};
+__device__ inline float bfloat16_value(u16 bits) { return __uint_as_float(u32(bits) << 16); }

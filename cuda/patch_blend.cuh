@@ -4,8 +4,7 @@
 #pragma once
 
 #include "patch_cover.cuh"
-
-constexpr int kRun = RUN_VOXELS;
+#include "patch_run.cuh"
 
 template <class T>
 __device__ inline T running_mean(T mean, T total, T value, T weight) {

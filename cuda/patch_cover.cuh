@@ -18,24 +18,19 @@ __device__ inline T on_axis(const T (&values)[4], int axis) {
 // A patch that covers a run.
 template <class Index>
 struct Hit {
-  // Whether it is in this batch. Otherwise it came earlier, and `address` means nothing.
+  // Whether it is in this batch. Otherwise it came earlier, and `offset` means nothing.
   bool is_given;
-  // Of the run's first element in the patch.
-  u8* address;
+  // The bytes from the stack's first element to the run's. Unsigned, since it may wrap for an earlier patch.
+  u64 offset;
   // The same voxel's coordinates in the patch, on axes 1 to 3.
   Index inner[4];
 };
-
-// In integers that wrap, since the patches of earlier batches would lie outside the stack.
-__device__ inline u64 channel_address(const Tensor& patches, const Point& point) {
-  return reinterpret_cast<u64>(patches.data) + point.at[0] * patches.stride[0];
-}
 
 // On each axis of a regular grid, the patches that cover a voxel are a range that follows from two divisions.
 class RegularCover {
  public:
   __device__ RegularCover(const StitchParams& p, const Point& first)
-      : p(p), origin(channel_address(p.patches, first) - u64(p.batch[0]) * p.patches.next) {
+      : p(p), origin(first.at[0] * p.patches.stride[0] - u64(p.batch[0]) * p.patches.next) {
 #pragma unroll
     for (int axis = 1; axis < 4; ++axis) {
       at[axis] = i32(first.at[axis]);
@@ -50,17 +45,16 @@ class RegularCover {
 #pragma unroll 1
     for (i32 i = begin[1]; i < end[1]; ++i) {
       const i32 plane = inner(1, i);
-      const u64 plane_address = origin + bytes(plane, p.patches.stride[1]);
+      const u64 plane_offset = origin + bytes(plane, p.patches.stride[1]);
 #pragma unroll 1
       for (i32 j = begin[2]; j < end[2]; ++j) {
         const i32 row = inner(2, j), before = (i * p.steps[2].count + j) * p.steps[3].count;
         const i32 first_given = p.batch[0] - before, stop = min(end[3], p.batch[1] - before);
-        u64 row_address = plane_address + bytes(row, p.patches.stride[2]) + bytes(before + begin[3], p.patches.next);
+        u64 row_offset = plane_offset + bytes(row, p.patches.stride[2]) + bytes(before + begin[3], p.patches.next);
 #pragma unroll 1
-        for (i32 k = begin[3]; k < stop; ++k, row_address += p.patches.next) {
+        for (i32 k = begin[3]; k < stop; ++k, row_offset += p.patches.next) {
           const i32 column = inner(3, k);
-          u8* address = reinterpret_cast<u8*>(row_address + bytes(column, p.patches.stride[3]));
-          add(Hit<i32>{k >= first_given, address, {0, plane, row, column}});
+          add(Hit<i32>{k >= first_given, row_offset + bytes(column, p.patches.stride[3]), {0, plane, row, column}});
         }
       }
     }
@@ -96,7 +90,7 @@ class RegularCover {
   }
 
   const StitchParams& p;
-  // Where this channel of the grid's first patch would lie.
+  // The offset that this channel of the grid's first patch would have.
   u64 origin;
   i32 at[4], begin[4], end[4];
   // For how many voxels of the band the ranges hold.
@@ -119,11 +113,10 @@ class ListedCover {
         if (++member == members_end) return;
       }
       const i64 slot = __ldg(&member->slot);
-      u64 address = channel_address(p.patches, point) + u64(slot) * p.patches.next;
-#pragma unroll
-      for (int axis = 1; axis < 4; ++axis) address += hit.inner[axis] * p.patches.stride[axis];
       hit.is_given = slot >= 0;
-      hit.address = reinterpret_cast<u8*>(address);
+      hit.offset = point.at[0] * p.patches.stride[0] + u64(slot) * p.patches.next;
+#pragma unroll
+      for (int axis = 1; axis < 4; ++axis) hit.offset += hit.inner[axis] * p.patches.stride[axis];
       add(hit);
     }
   }

@@ -48,9 +48,7 @@ __device__ inline u32 count_non_zero(const Tensor& image, const Words& words) {
 
 // Flipping its sign bit turns a signed element into an unsigned one that is larger by half its range.
 __device__ inline void add_integers(const Tensor& image, const Words& words, Subtotal& total) {
-  const DType dtype = image.dtype;
-  const bool is_signed = dtype == DType::I8 || dtype == DType::I16 || dtype == DType::I32 || dtype == DType::I64;
-  const u32 flip = is_signed ? top_bits(image.element_bytes) : 0;
+  const u32 flip = is_signed_integer(image.dtype) ? top_bits(image.element_bytes) : 0;
   const auto sum_of = [&](int first, int step, auto add) {
     decltype(add(0, 0)) sum = 0, excess = 0;
 #pragma unroll
@@ -122,8 +120,8 @@ __device__ inline double sum_reals(DType dtype, const Words& words) {
   static_assert(kTaskWords == 1 << 5);
   const auto half = [&](int i) { return u16(words[i / 2] >> i % 2 * 16); };
   if (dtype == DType::F32) return sum_floats<5>([&](int i) { return __uint_as_float(words[i]); });
-  if (dtype == DType::F16) return sum_floats<6>([&](int i) -> float { return Float16{half(i)}; });
-  if (dtype == DType::BF16) return sum_floats<6>([&](int i) -> float { return BFloat16{half(i)}; });
+  if (dtype == DType::F16) return sum_floats<6>([&](int i) { return float16_value(half(i)); });
+  if (dtype == DType::BF16) return sum_floats<6>([&](int i) { return bfloat16_value(half(i)); });
   double sum = 0;
 #pragma unroll
   for (int i = 0; i < kTaskWords; i += 2) sum += __hiloint2double(words[i + 1], words[i]);

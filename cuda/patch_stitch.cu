@@ -3,78 +3,26 @@
 //
 // A thread holds a run of voxels in registers (see patch_cover.cuh), and neighbouring lanes hold runs that lie side by
 // side in memory. So a warp has eight coalesced loads in flight for each patch, whatever the alignment of its start.
+// The "pairs" kernels take two channels at once, which share the search for patches and their weights.
 #include "patch_blend.cuh"
 
-// The elements of a run in memory.
-struct Line {
-  u8* first;
-  i64 stride;  // in bytes
-  int length;
-
-  // Converts each element by way of `Via`. Values beyond `length` are 0.
-  template <class Stored, class Via = Stored, class Value>
-  __device__ void load(Value (&values)[kRun]) const {
-    Stored stored[kRun] = {};
-    for_each_step<kRun>(first, stride, length, [&](int i, u8* at) { stored[i] = *reinterpret_cast<Stored*>(at); });
-#pragma unroll
-    for (int i = 0; i < kRun; ++i) values[i] = Value(Via(stored[i]));
-  }
-
-  template <class Stored, class Value>
-  __device__ void store(const Value (&values)[kRun]) const {
-    for_each_step<kRun>(first, stride, length, [&](int i, u8* at) { *reinterpret_cast<Stored*>(at) = values[i]; });
-  }
-
-  template <class T>
-  __device__ void load_numbers(DType dtype, T (&values)[kRun]) const {
-    if (dtype == DType::F32) return load<float>(values);
-    if (dtype == DType::F16) return load<Float16, float>(values);
-    if (dtype == DType::BF16) return load<BFloat16, float>(values);
-    if (dtype == DType::F64) return load<double>(values);
-    if (dtype == DType::U8 || dtype == DType::Bool) return load<u8>(values);
-    if (dtype == DType::I16) return load<i16>(values);
-    if (dtype == DType::U16) return load<u16>(values);
-    if (dtype == DType::I8) return load<i8>(values);
-    if (dtype == DType::I32) return load<i32>(values);
-    if (dtype == DType::U32) return load<u32>(values);
-    // As on the CPU, these round to a double first.
-    if (dtype == DType::I64) return load<i64, double>(values);
-    load<u64, double>(values);
-  }
-
-  template <class Bits>
-  __device__ void load_bits(int bytes, Bits (&values)[kRun]) const {
-    with_width(bytes, [&](auto type) {
-      if constexpr (sizeof(type) <= sizeof(Bits)) load<decltype(type)>(values);
-    });
-  }
-
-  template <class Bits>
-  __device__ void store_bits(int bytes, const Bits (&values)[kRun]) const {
-    with_width(bytes, [&](auto type) {
-      if constexpr (sizeof(type) <= sizeof(Bits)) store<decltype(type)>(values);
-    });
-  }
-};
-
 // A run while its patches join it by a rule.
-template <class Rule>
+template <class Rule, int kLines = 1>
 class Blended {
  public:
+  static constexpr int kChannels = kLines;
+
   template <class Index>
-  __device__ void add(const StitchParams& p, const Hit<Index>& hit, const Line& out) {
+  __device__ void add(const StitchParams& p, const Hit<Index>& hit, const Line& patch, const Line& out) {
     if (hit.is_given) {
-      Value given[kRun];
-      load(p.patches, {hit.address, p.patches.stride[p.along], out.length}, given);
-      rule.meet(p, hit);
       if (state == State::kInEarlierBatches) load_own(p.out, out);
-      if (state == State::kUncovered) {
-#pragma unroll
-        for (int i = 0; i < kRun; ++i) values[i] = given[i];
-      } else {
-#pragma unroll
-        for (int i = 0; i < kRun; ++i) values[i] = rule.blend(i, values[i], given[i]);
+      Values<Value, kChannels> given;
+      load(p.patches, patch, given);
+      rule.meet(p, hit);
+      if (state != State::kUncovered) {
+        given.set([&](int channel, int i) { return rule.blend(i, values.of[channel][i], given.of[channel][i]); });
       }
+      values = given;
       state = State::kHeld;
     } else {
       rule.meet(p, hit);
@@ -86,8 +34,9 @@ class Blended {
   __device__ void finish(const StitchParams& p, const Line& out) {
     if (state != State::kHeld) {
       if (!p.is_fresh) return;
-#pragma unroll
-      for (int i = 0; i < kRun; ++i) memcpy(&values[i], &p.fill, sizeof(Value));
+      Value fill;
+      memcpy(&fill, &p.fill, sizeof(fill));
+      values.set([&](int, int) { return fill; });
     }
     if constexpr (Rule::kCopiesBits) {
       out.store_bits(p.out.element_bytes, values);
@@ -101,11 +50,11 @@ class Blended {
   // Where the run's values are.
   enum class State { kUncovered, kInEarlierBatches, kHeld };
 
-  __device__ static void load(const Tensor& patches, const Line& line, Value (&given)[kRun]) {
+  __device__ static void load(const Tensor& patches, const Line& line, Values<Value, kChannels>& given) {
     if constexpr (Rule::kCopiesBits) {
       line.load_bits(patches.element_bytes, given);
     } else {
-      line.load_numbers(patches.dtype, given);
+      line.load_numbers(patches, given);
     }
   }
 
@@ -118,29 +67,32 @@ class Blended {
   }
 
   Rule rule;
-  Value values[kRun] = {};
+  Values<Value, kChannels> values = {};
   State state = State::kUncovered;
 };
 
 // A run of write-back, which reads its last patch alone.
 class Overwritten {
  public:
+  static constexpr int kChannels = 1;
+
   template <class Index>
-  __device__ void add(const StitchParams&, const Hit<Index>& hit, const Line&) {
-    if (hit.is_given) source = hit.address;
+  __device__ void add(const StitchParams&, const Hit<Index>& hit, const Line& patch, const Line&) {
+    if (hit.is_given) last = patch;
   }
 
-  __device__ void finish(const StitchParams& p, const Line& out) const {
-    if (!source) return;
+  __device__ void finish(const StitchParams& p, const Line& out) {
+    if (last.length == 0) return;
+    last.length = out.length;
     with_width(p.out.element_bytes, [&](auto type) {
-      decltype(type) values[kRun];
-      Line{source, p.patches.stride[p.along], out.length}.load<decltype(type)>(values);
+      Values<decltype(type + 0u), kChannels> values;
+      last.load<decltype(type)>(values);
       out.store<decltype(type)>(values);
     });
   }
 
  private:
-  u8* source = nullptr;
+  Line last = {};
 };
 
 template <class Cover, class Run>
@@ -151,13 +103,22 @@ __device__ inline void stitch_band(const StitchParams& p) {
   for (int axis = 0; axis < 4; ++axis) {
     if (first.at[axis] >= p.out.shape[axis]) return;
   }
-  Line out{address_of(p.out, first), p.out.stride[p.along], 0};
+  // The last of an odd number of channels makes a pair with itself.
+  const i64 channel = p.channel_axis == 0 ? first.at[0] : on_axis(first.at, p.channel_axis);
+  const bool has_next = Run::kChannels > 1 && channel + 1 < p.out.shape[p.channel_axis];
+  const auto line = [&](const Tensor& tensor, u8* address, int length) {
+    return Line{address, tensor.stride[p.along], has_next ? tensor.stride[p.channel_axis] : 0, length};
+  };
+
+  Line out = line(p.out, address_of(p.out, first), 0);
   int left = int(min(p.out.shape[p.along] - on_axis(first.at, p.along), i64(p.bands.step[p.along])));
   Cover cover(p, first);
   while (true) {
     Run run;
     out.length = min(left, kRun);
-    cover.visit(out.length, [&](const auto& hit) { run.add(p, hit, out); });
+    cover.visit(out.length, [&](const auto& hit) {
+      run.add(p, hit, line(p.patches, p.patches.data + i64(hit.offset), out.length), out);
+    });
     run.finish(p, out);
     left -= out.length;
     if (left == 0) return;
@@ -167,22 +128,28 @@ __device__ inline void stitch_band(const StitchParams& p) {
 }
 
 using Mean32 = Blended<Mean<float>>;
+using MeanPairs = Blended<Mean<float>, 2>;
 using Mean64 = Blended<Mean<double>>;
 using Gaussian32 = Blended<Gaussian<float>>;
+using GaussianPairs = Blended<Gaussian<float>, 2>;
 using Gaussian64 = Blended<Gaussian<double>>;
 using Nearest32 = Blended<Nearest<u32, float>>;
 using Nearest64 = Blended<Nearest<u64, double>>;
 
 MEDVOX_KERNEL(regular_mean_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Mean32>(p); }
+MEDVOX_KERNEL(regular_mean_pairs, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, MeanPairs>(p); }
 MEDVOX_KERNEL(regular_mean_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Mean64>(p); }
 MEDVOX_KERNEL(regular_gaussian_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Gaussian32>(p); }
+MEDVOX_KERNEL(regular_gaussian_pairs, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, GaussianPairs>(p); }
 MEDVOX_KERNEL(regular_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Gaussian64>(p); }
 MEDVOX_KERNEL(regular_nearest_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Nearest32>(p); }
 MEDVOX_KERNEL(regular_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Nearest64>(p); }
 MEDVOX_KERNEL(regular_last, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Overwritten>(p); }
 MEDVOX_KERNEL(listed_mean_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Mean32>(p); }
+MEDVOX_KERNEL(listed_mean_pairs, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, MeanPairs>(p); }
 MEDVOX_KERNEL(listed_mean_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Mean64>(p); }
 MEDVOX_KERNEL(listed_gaussian_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Gaussian32>(p); }
+MEDVOX_KERNEL(listed_gaussian_pairs, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, GaussianPairs>(p); }
 MEDVOX_KERNEL(listed_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Gaussian64>(p); }
 MEDVOX_KERNEL(listed_nearest_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Nearest32>(p); }
 MEDVOX_KERNEL(listed_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Nearest64>(p); }

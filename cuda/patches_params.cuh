@@ -1,4 +1,4 @@
-// Generated from src/gpu/patches/params.rs (checksum 1346ed08) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/patches/params.rs (checksum 865635a9) by `make cuda-params`. Do not edit.
 #pragma once
 
 #include "params.cuh"
@@ -186,6 +186,9 @@ struct StitchParams {
   u64 fill;
   // The axis of bands and runs, from 1 to 3.
   i32 along;
+  // Any axis on which no patch moves, if there are no channels.
+  i32 channel_axis;
   // Whether this is the first batch. Otherwise `out` holds the earlier ones.
   i32 is_fresh;
+  i32 unused;
 };

@@ -16,7 +16,7 @@ use super::Session;
 const THREADS: usize = params::PATCH_THREADS as usize;
 const WARP: usize = 32;
 /// For each multiprocessor: several times what it holds, since threads differ in cost.
-const ENOUGH_THREADS: usize = 8192;
+const ENOUGH_THREADS: usize = 4096;
 
 /// How many of a launch's `pieces` of work each thread takes: enough to repay finding its place, if that leaves enough
 /// threads.

@@ -196,6 +196,9 @@ pub struct StitchParams {
     pub fill: u64,
     /// The axis of bands and runs, from 1 to 3.
     pub along: i32,
+    /// Any axis on which no patch moves, if there are no channels.
+    pub channel_axis: i32,
     /// Whether this is the first batch. Otherwise `out` holds the earlier ones.
     pub is_fresh: i32,
+    pub unused: i32,
 }

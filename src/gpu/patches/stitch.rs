@@ -21,9 +21,11 @@ const EXACT_DISTANCES: f64 = (1 << 22) as f64;
 pub fn stitch(session: &Session, stitch: &Stitch, patches: &View, region: &Region, out: ViewMut) -> Result<()> {
     let (patch, patches) = (size_of_view(patches), session.input(patches)?);
     let out = if stitch.is_fresh() { session.output(out) } else { session.update(out) }?;
-    let (patches_fastest, dtype) = (fastest_axis(&patches.view()), out.view().dtype());
+    let patches_fastest = fastest_axis(&patches.view());
     let axes = band_axis_first(stitch, patch, patches_fastest, &out.view());
-    let is_wide = dtype.size() == 8 || stitch.blend == Blend::Crop && farthest(stitch, patch) >= EXACT_DISTANCES;
+    let width = Width::choose(stitch, patch, axes[0], &out.view());
+    let mut step = [1; 4];
+    step[channel_axis(stitch)] = if width == Width::Pairs { 2 } else { 1 };
 
     // A regular kernel goes through a voxel's earlier patches too, which write-back has no use for.
     let steps = Steps::of(stitch.grid, patch, region.clone().map(|range| range.start))
@@ -31,38 +33,72 @@ pub fn stitch(session: &Session, stitch: &Stitch, patches: &View, region: &Regio
     let listed = steps.is_none().then(|| Listed::upload(session, stitch, region, patch)).transpose()?;
     let profiles = match stitch.blend {
         Blend::Mean | Blend::Last => None,
-        _ if is_wide => Some(upload_profiles::<f64>(session, stitch, patch, axes)?),
+        _ if width == Width::Wide => Some(upload_profiles::<f64>(session, stitch, patch, axes)?),
         _ => Some(upload_profiles::<f32>(session, stitch, patch, axes)?),
     };
     let params = StitchParams {
         patches: Tensor::of(&patches.view()),
         out: Tensor::of(&out.view()),
-        bands: bands(session, &out.view(), axes[0], patches_fastest),
+        bands: bands(session, &out.view(), step, axes[0], patches_fastest),
         steps: steps.unwrap_or_else(Zeroable::zeroed),
         batch: steps.map_or([0; 2], |_| [stitch.batch.start as i32, stitch.batch.end as i32]),
         cells: listed.as_ref().map_or_else(Cells::zeroed, |listed| listed.cells),
         profiles: profiles.as_ref().map_or_else(Zeroable::zeroed, |(profiles, _)| *profiles),
         fill: stitch.fill,
         along: axes[0] as i32,
+        channel_axis: channel_axis(stitch) as i32,
         is_fresh: stitch.is_fresh().into(),
+        unused: 0,
     };
-    let [regular, list] = kernels(stitch.blend, is_wide);
+    let [regular, list] = width.kernels(stitch.blend);
     let blocks = (params.bands.iterations as usize).div_ceil(THREADS);
     session.launch(if steps.is_some() { regular } else { list }, blocks, &params)?;
     out.finish()
 }
 
-/// For a regular grid and for a listed one.
-fn kernels(blend: Blend, is_wide: bool) -> [Kernel<StitchParams>; 2] {
-    match (blend, is_wide) {
-        (Blend::Mean, false) => [REGULAR_MEAN_32, LISTED_MEAN_32],
-        (Blend::Mean, true) => [REGULAR_MEAN_64, LISTED_MEAN_64],
-        (Blend::Gaussian(_), false) => [REGULAR_GAUSSIAN_32, LISTED_GAUSSIAN_32],
-        (Blend::Gaussian(_), true) => [REGULAR_GAUSSIAN_64, LISTED_GAUSSIAN_64],
-        (Blend::Crop, false) => [REGULAR_NEAREST_32, LISTED_NEAREST_32],
-        (Blend::Crop, true) => [REGULAR_NEAREST_64, LISTED_NEAREST_64],
-        (Blend::Last, _) => [REGULAR_LAST, LISTED_LAST],
+/// What a thread holds for each voxel of a run.
+#[derive(Clone, Copy, PartialEq)]
+enum Width {
+    /// A value and a weight or distance, of 32 bits each.
+    Narrow,
+    /// The same with the values of two channels.
+    Pairs,
+    /// 64 bits each.
+    Wide,
+}
+
+impl Width {
+    fn choose(stitch: &Stitch, patch: Size, along: usize, out: &View) -> Self {
+        let channels = channel_axis(stitch);
+        // Channels that lie side by side go to neighbouring lanes instead.
+        let can_pair = patch[channels] > 1 && channels != along && channels != out.memory_order::<4>()[3];
+        match stitch.blend {
+            _ if out.dtype().size() == 8 => Self::Wide,
+            Blend::Crop if farthest(stitch, patch) >= EXACT_DISTANCES => Self::Wide,
+            Blend::Mean | Blend::Gaussian(_) if can_pair => Self::Pairs,
+            _ => Self::Narrow,
+        }
     }
+
+    /// For a regular grid and for a listed one.
+    fn kernels(self, blend: Blend) -> [Kernel<StitchParams>; 2] {
+        match (blend, self) {
+            (Blend::Mean, Self::Narrow) => [REGULAR_MEAN_32, LISTED_MEAN_32],
+            (Blend::Mean, Self::Pairs) => [REGULAR_MEAN_PAIRS, LISTED_MEAN_PAIRS],
+            (Blend::Mean, Self::Wide) => [REGULAR_MEAN_64, LISTED_MEAN_64],
+            (Blend::Gaussian(_), Self::Narrow) => [REGULAR_GAUSSIAN_32, LISTED_GAUSSIAN_32],
+            (Blend::Gaussian(_), Self::Pairs) => [REGULAR_GAUSSIAN_PAIRS, LISTED_GAUSSIAN_PAIRS],
+            (Blend::Gaussian(_), Self::Wide) => [REGULAR_GAUSSIAN_64, LISTED_GAUSSIAN_64],
+            (Blend::Crop, Self::Wide) => [REGULAR_NEAREST_64, LISTED_NEAREST_64],
+            (Blend::Crop, _) => [REGULAR_NEAREST_32, LISTED_NEAREST_32],
+            (Blend::Last, _) => [REGULAR_LAST, LISTED_LAST],
+        }
+    }
+}
+
+/// The one before the grid's own. Without channels its length is 1.
+fn channel_axis(stitch: &Stitch) -> usize {
+    3 - stitch.grid.shape().len()
 }
 
 /// Within a patch of a stack.
@@ -92,10 +128,10 @@ fn band_axis_first(stitch: &Stitch, patch: Size, patches_fastest: usize, out: &V
     if merit(outer) > merit(middle) { [outer, middle, inner] } else { [middle, outer, inner] }
 }
 
-fn bands(session: &Session, out: &View, along: usize, patches_fastest: usize) -> Loops {
+/// `step` is what a thread takes on the axes but `along`.
+fn bands(session: &Session, out: &View, mut step: Size, along: usize, patches_fastest: usize) -> Loops {
     let (mut size, nesting) = (size_of_view(out), nest_near(out.memory_order(), patches_fastest));
-    let mut step = [1; 4];
-    step[along] = RUN_VOXELS * repeats(session, out.len() / RUN_VOXELS);
+    step[along] = RUN_VOXELS * repeats(session, out.len() / (RUN_VOXELS * step.iter().product::<usize>()));
     // A warp that went on into the next row would have two sets of patches to go through.
     if nesting[3] != along && size[nesting[3]] >= 4 * WARP {
         size[nesting[3]] = size[nesting[3]].next_multiple_of(WARP);
