@@ -4,7 +4,8 @@
 // run ends where a patch begins or ends. So the same patches cover all of a run, and each is found once for all of it.
 //
 // A cover walks down a band. `visit(length, add)` shortens `length` to the next run, and calls `add` with each of the
-// run's patches in grid order. `advance(length)` goes on to the next run.
+// run's patches in grid order, though it may skip a run that no patch of the batch covers. `advance(length)` goes on
+// to the next run.
 #pragma once
 
 #include "patch.cuh"
@@ -41,6 +42,7 @@ class RegularCover {
   template <class Add>
   __device__ void visit(int& length, Add add) const {
     length = min(length, unchanged);
+    if (p.batch[0] > 0 && !meets_batch()) return;
     const auto bytes = [](u32 index, i64 stride) { return u64(index) * stride; };
 #pragma unroll 1
     for (i32 i = begin[1]; i < end[1]; ++i) {
@@ -48,8 +50,9 @@ class RegularCover {
       const u64 plane_offset = origin + bytes(plane, p.patches.stride[1]);
 #pragma unroll 1
       for (i32 j = begin[2]; j < end[2]; ++j) {
-        const i32 row = inner(2, j), before = (i * p.steps[2].count + j) * p.steps[3].count;
+        const i32 row = inner(2, j), before = patches_before(i, j);
         const i32 first_given = p.batch[0] - before, stop = min(end[3], p.batch[1] - before);
+        if (stop <= begin[3]) return;
         u64 row_offset = plane_offset + bytes(row, p.patches.stride[2]) + bytes(before + begin[3], p.patches.next);
 #pragma unroll 1
         for (i32 k = begin[3]; k < stop; ++k, row_offset += p.patches.next) {
@@ -78,6 +81,21 @@ class RegularCover {
   }
 
   __device__ i32 inner(int axis, i32 index) const { return at[axis] - start_of(p.steps[axis], index); }
+
+  // In the grid, before the first with the indices `i` and `j`.
+  __device__ i32 patches_before(i32 i, i32 j) const { return (i * p.steps[2].count + j) * p.steps[3].count; }
+
+  __device__ bool meets_batch() const {
+#pragma unroll 1
+    for (i32 i = begin[1]; i < end[1]; ++i) {
+#pragma unroll 1
+      for (i32 j = begin[2]; j < end[2]; ++j) {
+        const i32 before = patches_before(i, j);
+        if (before + end[3] > p.batch[0]) return before + begin[3] < p.batch[1];
+      }
+    }
+    return false;
+  }
 
   __device__ void find_range(int axis) {
     const Steps& steps = p.steps[axis];
@@ -153,6 +171,7 @@ class ListedCover {
     }
     members = p.cells.members + __ldg(offsets);
     members_end = p.cells.members + __ldg(offsets + 1);
+    if (members < members_end && __ldg(&members_end[-1].slot) < 0) members = members_end;
   }
 
   const StitchParams& p;

@@ -1,4 +1,4 @@
-// Extraction. Neighbouring lanes store neighbouring bytes in every kernel, and the number ends a name with their width.
+// Extraction. Neighbouring lanes store neighbouring bytes in every kernel.
 #include "patch_source.cuh"
 
 struct Task {
@@ -22,31 +22,31 @@ __device__ inline u8* destination(const ExtractParams& p, const Task& task) {
   return task.patch + (address_of(p.out, task.corner) - p.out.data);
 }
 
-// Each row of the output is whole aligned packs. A task of narrower packs may be several reads long.
-template <int kBytes>
+// For a Pack, each row of the output is whole aligned packs. A task is one column of the widest, or several of others.
+template <class Part>
 __device__ inline void copy(const ExtractParams& p) {
-  constexpr int kRows = Pack<kBytes>::kRows;
+  constexpr int kRows = Part::kRows;
   Task task;
   if (!find_task(p, grid_thread(), task)) return;
   u8* to = destination(p, task);
   const i64 end = min(task.corner.at[2] + p.schedule.tasks.step[2], p.source.size[2]);
   do {
-    Packs<kBytes> packs;
-    const int rows = read_packs<kBytes>(p.source, task.start, task.corner, packs);
-    for_each_step<kRows>(to, p.out.stride[2], rows, [&](int i, u8* at) { packs[i].store(at); });
+    Column<Part> column;
+    const int rows = read_column(p.source, task.start, task.corner, column);
+    for_each_step<kRows>(to, p.out.stride[2], rows, [&](int i, u8* at) { column[i].store(at); });
     to += kRows * p.out.stride[2];
     task.corner.at[2] += kRows;
-  } while (kBytes < PACK_BYTES && task.corner.at[2] < end);
+  } while (sizeof(Part) < PACK_BYTES && task.corner.at[2] < end);
 }
 
 // For an output whose fastest axis is the third, while the image's is the last. A lane reads a column of its warp's
 // square into shared memory, and then writes a row.
-template <int kBytes>
-__device__ inline void turn(const ExtractParams& p) {
-  constexpr int kSide = SQUARE_SIDE, kRows = Pack<kBytes>::kRows;
+template <class T>
+__device__ inline void transpose(const ExtractParams& p) {
+  constexpr int kSide = SQUARE_SIDE, kRows = ELEMENT_ROWS;
   static_assert(kSide == kWarpSize && kSide % kRows == 0);
   // The spare column puts each row in other banks.
-  __shared__ Pack<kBytes> squares[PATCH_THREADS / kWarpSize][kSide][kSide + 1];
+  __shared__ Element<T> squares[PATCH_THREADS / kWarpSize][kSide][kSide + 1];
   auto& square = squares[warp_index()];
   Task task;
   if (!find_task(p, grid_warp(), task)) return;
@@ -58,10 +58,10 @@ __device__ inline void turn(const ExtractParams& p) {
   task.corner.at[3] += lane;
 #pragma unroll 1
   for (int row = 0; row < rows && lane < columns; row += kRows, task.corner.at[2] += kRows) {
-    Packs<kBytes> packs;
-    read_packs<kBytes>(p.source, task.start, task.corner, packs);
+    Column<Element<T>> column = {};
+    read_column(p.source, task.start, task.corner, column);
 #pragma unroll
-    for (int i = 0; i < kRows; ++i) square[row + i][lane] = packs[i];
+    for (int i = 0; i < kRows; ++i) square[row + i][lane] = column[i];
   }
   __syncwarp();
   if (lane >= rows) return;
@@ -69,12 +69,14 @@ __device__ inline void turn(const ExtractParams& p) {
   for (int column = 0; column < columns; ++column, to += p.out.stride[3]) square[lane][column].store(to);
 }
 
-MEDVOX_KERNEL(copy_1, PATCH_THREADS, ExtractParams p) { copy<1>(p); }
-MEDVOX_KERNEL(copy_2, PATCH_THREADS, ExtractParams p) { copy<2>(p); }
-MEDVOX_KERNEL(copy_4, PATCH_THREADS, ExtractParams p) { copy<4>(p); }
-MEDVOX_KERNEL(copy_8, PATCH_THREADS, ExtractParams p) { copy<8>(p); }
-MEDVOX_KERNEL(copy_16, PATCH_THREADS, ExtractParams p) { copy<16>(p); }
-MEDVOX_KERNEL(turn_1, PATCH_THREADS, ExtractParams p) { turn<1>(p); }
-MEDVOX_KERNEL(turn_2, PATCH_THREADS, ExtractParams p) { turn<2>(p); }
-MEDVOX_KERNEL(turn_4, PATCH_THREADS, ExtractParams p) { turn<4>(p); }
-MEDVOX_KERNEL(turn_8, PATCH_THREADS, ExtractParams p) { turn<8>(p); }
+MEDVOX_KERNEL(copy_packs_4, PATCH_THREADS, ExtractParams p) { copy<Pack<4>>(p); }
+MEDVOX_KERNEL(copy_packs_8, PATCH_THREADS, ExtractParams p) { copy<Pack<8>>(p); }
+MEDVOX_KERNEL(copy_packs_16, PATCH_THREADS, ExtractParams p) { copy<Pack<16>>(p); }
+MEDVOX_KERNEL(copy_u8, PATCH_THREADS, ExtractParams p) { copy<Element<u8>>(p); }
+MEDVOX_KERNEL(copy_u16, PATCH_THREADS, ExtractParams p) { copy<Element<u16>>(p); }
+MEDVOX_KERNEL(copy_u32, PATCH_THREADS, ExtractParams p) { copy<Element<u32>>(p); }
+MEDVOX_KERNEL(copy_u64, PATCH_THREADS, ExtractParams p) { copy<Element<u64>>(p); }
+MEDVOX_KERNEL(transpose_u8, PATCH_THREADS, ExtractParams p) { transpose<u8>(p); }
+MEDVOX_KERNEL(transpose_u16, PATCH_THREADS, ExtractParams p) { transpose<u16>(p); }
+MEDVOX_KERNEL(transpose_u32, PATCH_THREADS, ExtractParams p) { transpose<u32>(p); }
+MEDVOX_KERNEL(transpose_u64, PATCH_THREADS, ExtractParams p) { transpose<u64>(p); }

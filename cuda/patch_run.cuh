@@ -23,7 +23,9 @@ struct Values {
 // As on the CPU, integers of 8 bytes round to a double first.
 template <int kBytes, class Bits, class T, int kChannels>
 __device__ inline void to_numbers(DType dtype, const Values<Bits, kChannels>& bits, Values<T, kChannels>& values) {
-  const auto convert = [&](auto number) { values.set([&](int channel, int i) { return T(number(bits.of[channel][i])); }); };
+  const auto convert = [&](auto number) {
+    values.set([&](int channel, int i) { return T(number(bits.of[channel][i])); });
+  };
   if constexpr (kBytes == 8) {
     convert([&](u64 word) {
       return dtype == DType::F64 ? __longlong_as_double(word) : dtype == DType::I64 ? double(i64(word)) : double(word);

@@ -7,14 +7,14 @@ constexpr int kTaskWords = Row::kRows * Row::kWords;
 
 // What a thread reads at once, with zeros for whatever lies beyond its window.
 struct Words {
-  Packs<PACK_BYTES> rows;
+  Column<Row> rows;
 
   __device__ u32 operator[](int i) const { return rows[i / Row::kWords].words[i % Row::kWords]; }
 };
 
 __device__ inline Words read_task(const Source& source, const Point& start, const Point& corner) {
   Words words;
-  const int rows = read_packs<PACK_BYTES>(source, start, corner, words.rows);
+  const int rows = read_column(source, start, corner, words.rows);
   const int columns = int(min(source.size[3] - corner.at[3], i64(source.pack_elements)));
   if (rows < Row::kRows || columns < source.pack_elements) {
 #pragma unroll

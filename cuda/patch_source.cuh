@@ -1,18 +1,18 @@
 // Reading windows of an image, with their padding.
 //
-// A pack is up to 16 bytes of a row. A thread reads the packs in one column of 8 or 16 adjacent rows at once: it works
-// out where they lie only once, and has all their loads in flight together. Most such columns lie inside the image. At
-// a border each row is mapped into the image first, and what is then still outside is replaced or gathered.
+// A thread reads a column: the same pack or element from each of several adjacent rows. It works out where they lie
+// only once, and has all their loads in flight together. Most columns lie inside the image. At a border each row is
+// mapped into the image first, and what is then still outside is replaced or gathered.
 #pragma once
 
 #include "patch.cuh"
 
+// Adjacent elements of a row that fill 4, 8 or 16 bytes, and lie at any alignment in the image.
 template <int kBytes>
 struct Pack {
-  static constexpr int kWords = (kBytes + 3) / 4;
-  static constexpr int kRows = kBytes < 4 ? NARROW_PACK_ROWS : PACK_ROWS;
+  static constexpr int kWords = kBytes / 4;
+  static constexpr int kRows = PACK_ROWS;
 
-  // A pack of 1 or 2 bytes is one element, in the low bits.
   u32 words[kWords];
 
   __device__ static Pack repeating(u64 bits) {
@@ -22,20 +22,7 @@ struct Pack {
     return pack;
   }
 
-  __device__ static Pack aligned(const u8* address) {
-    if constexpr (kBytes == 1) return {{__ldg(address)}};
-    if constexpr (kBytes == 2) return {{__ldg(reinterpret_cast<const u16*>(address))}};
-    if constexpr (kBytes >= 4) return of(Strip<u8, kBytes>::aligned(address));
-  }
-
-  // See can_load.
-  __device__ static Pack unaligned(const u8* address) {
-    if constexpr (kBytes < 4) return aligned(address);
-    if constexpr (kBytes >= 4) return of(Strip<u8, kBytes>::unaligned(address));
-  }
-
-  template <class Words>
-  __device__ static Pack of(const Words& strip) {
+  __device__ static Pack of(const Strip<u8, kBytes>& strip) {
     Pack pack;
 #pragma unroll
     for (int i = 0; i < kWords; ++i) pack.words[i] = strip.words[i];
@@ -44,8 +31,6 @@ struct Pack {
 
   // To an aligned address.
   __device__ void store(u8* address) const {
-    if constexpr (kBytes == 1) *address = u8(words[0]);
-    if constexpr (kBytes == 2) *reinterpret_cast<u16*>(address) = u16(words[0]);
     if constexpr (kBytes == 4) *reinterpret_cast<u32*>(address) = words[0];
     if constexpr (kBytes == 8) *reinterpret_cast<uint2*>(address) = make_uint2(words[0], words[1]);
     if constexpr (kBytes == 16) *reinterpret_cast<uint4*>(address) = make_uint4(words[0], words[1], words[2], words[3]);
@@ -70,9 +55,21 @@ struct Pack {
   }
 };
 
-// A column of packs, one from each row.
-template <int kBytes>
-using Packs = Pack<kBytes>[Pack<kBytes>::kRows];
+// For rows that packs do not divide, or whose elements are not adjacent. T is the unsigned type of its width.
+template <class T>
+struct Element {
+  static constexpr int kRows = ELEMENT_ROWS;
+
+  // A whole register, or narrow ones would be packed and unpacked.
+  decltype(T() + 0u) bits;
+
+  __device__ static Element load(const u8* address) { return {__ldg(reinterpret_cast<const T*>(address))}; }
+  __device__ void store(u8* address) const { *reinterpret_cast<T*>(address) = T(bits); }
+};
+
+// A Pack or an Element from each row.
+template <class Part>
+using Column = Part[Part::kRows];
 
 __device__ inline Point window_start(const Source& source, i64 window) {
   const Starts& starts = source.starts;
@@ -119,62 +116,13 @@ __device__ inline i64 mapped_column_offset(const Source& source, i64 column) {
   return column * source.image.stride[3];
 }
 
-// Whether an unaligned load of a pack, which reads a little on either side, stays within the image's memory.
-template <int kBytes>
-__device__ inline bool can_load(const Source& source, const u8* address) {
-  const u64 first = reinterpret_cast<u64>(address);
-  return kBytes < 4 || (first - first % 4 >= source.span[0] && first + kBytes + 4 <= source.span[1]);
+__device__ inline bool planes_are_inside(const Tensor& image, const Point& first) {
+  return is_within(first.at[0], image.shape[0]) && is_within(first.at[1], image.shape[1]);
 }
 
-__device__ inline bool has_dense_packs(const Source& source) {
-  return source.pack_elements == 1 || source.image.stride[3] == source.image.element_bytes;
-}
-
-// Reads packs that need no padding, if they can be loaded whole.
-template <int kBytes>
-__device__ inline bool read_inside(const Source& source, const Point& first, int rows, Packs<kBytes>& packs) {
-  constexpr int kRows = Pack<kBytes>::kRows;
-  const Tensor& image = source.image;
-  const bool is_inside = is_within(first.at[0], image.shape[0]) && is_within(first.at[1], image.shape[1]) &&
-                         (first.at[2] | first.at[3]) >= 0 && first.at[2] + rows <= image.shape[2] &&
-                         first.at[3] + source.pack_elements <= image.shape[3];
-  if (!is_inside || (kBytes >= 4 && !has_dense_packs(source))) return false;
-  u8* address = address_of(image, first);
-  const i64 stride = image.stride[2];
-  if (kBytes < 4 || (reinterpret_cast<u64>(address) | stride) % kBytes == 0) {
-    for_each_step<kRows>(address, stride, rows, [&](int i, u8* at) { packs[i] = Pack<kBytes>::aligned(at); });
-    return true;
-  }
-  if (!can_load<kBytes>(source, address) || !can_load<kBytes>(source, address + (rows - 1) * stride)) return false;
-#pragma unroll
-  for (int i = 0; i < kRows; ++i) {
-    // The last row is loaded again: a branch would make each row's loads wait for those of the row before.
-    if (i > 0 && i < rows) address += stride;
-    packs[i] = Pack<kBytes>::unaligned(address);
-  }
-  return true;
-}
-
-// Builds packs an element at a time, or a word at a time for elements of 8 bytes.
-template <int kBytes>
-__device__ inline void gather(const Source& source, const u8* const* rows, i64 column, Packs<kBytes>& packs) {
-  const int element_bytes = source.image.element_bytes;
-#pragma unroll
-  for (int i = 0; i < Pack<kBytes>::kRows; ++i) packs[i] = {};
-#pragma unroll 1
-  for (int element = 0; element < source.pack_elements; ++element) {
-    const i64 offset = mapped_column_offset(source, column + element);
-    const auto push_each = [&](auto type, i64 at) {
-#pragma unroll
-      for (int i = 0; i < Pack<kBytes>::kRows; ++i) {
-        packs[i].push(__ldg(reinterpret_cast<const decltype(type)*>(rows[i] + at)), sizeof(type));
-      }
-    };
-    if (element_bytes == 1) push_each(u8(), offset);
-    if (element_bytes == 2) push_each(u16(), offset);
-#pragma unroll 1
-    for (int word = 0; word < element_bytes / 4; ++word) push_each(u32(), offset + 4 * word);
-  }
+__device__ inline bool is_inside(const Tensor& image, const Point& first, int rows, int columns) {
+  return planes_are_inside(image, first) && (first.at[2] | first.at[3]) >= 0 && first.at[2] + rows <= image.shape[2] &&
+         first.at[3] + columns <= image.shape[3];
 }
 
 // Of `count` indices from `first`, those from `begin` until `end` lie on an axis of `length`.
@@ -184,66 +132,142 @@ struct Overlap {
   __device__ Overlap(i64 first, int count, i64 length)
       : begin(int(min(max(-first, i64(0)), i64(count)))), end(int(min(max(length - first, i64(0)), i64(count)))) {}
 
-  __device__ bool is_empty() const { return begin >= end; }
+  __device__ bool holds(int i) const { return i >= begin && i < end; }
 };
 
-template <int kBytes>
-__device__ inline void read_padded(const Source& source, const Point& first, Packs<kBytes>& packs) {
-  constexpr int kRows = Pack<kBytes>::kRows;
-  const Tensor& image = source.image;
-  const Overlap rows(first.at[2], kRows, image.shape[2]), columns(first.at[3], source.pack_elements, image.shape[3]);
-  const bool is_constant = source.pad == Pad::Constant;
-  const bool is_outside = !is_within(first.at[0], image.shape[0]) || !is_within(first.at[1], image.shape[1]) ||
-                          rows.is_empty() || columns.is_empty();
-  const auto fill = Pack<kBytes>::repeating(source.fill);
-  if (first.at[0] >= NOWHERE || (is_constant && is_outside)) {
-#pragma unroll
-    for (int i = 0; i < kRows; ++i) packs[i] = fill;
-    return;
-  }
+// Whether the column holds nothing but the fill.
+__device__ inline bool is_blank(const Source& source, const Point& first, Overlap rows, Overlap columns) {
+  const bool is_outside =
+      !planes_are_inside(source.image, first) || rows.begin >= rows.end || columns.begin >= columns.end;
+  return first.at[0] >= NOWHERE || (source.pad == Pad::Constant && is_outside);
+}
 
-  const u8* plane = image.data + mapped_offset(source, 0, first.at[0]) + mapped_offset(source, 1, first.at[1]);
-  if constexpr (kBytes < 4) {
-    const u8* column = plane + mapped_column_offset(source, first.at[3]);
+__device__ inline const u8* mapped_plane(const Source& source, const Point& first) {
+  return source.image.data + mapped_offset(source, 0, first.at[0]) + mapped_offset(source, 1, first.at[1]);
+}
+
+// `first` is in the image's coordinates. The rows from `count` on may hold anything.
+template <class T>
+__device__ inline void read_at(const Source& source, const Point& first, int count,
+                               Element<T> (&column)[ELEMENT_ROWS]) {
+  constexpr int kRows = ELEMENT_ROWS;
+  const Tensor& image = source.image;
+  if (is_inside(image, first, count, 1)) {
+    const auto load = [&](int i, u8* address) { column[i] = Element<T>::load(address); };
+    return for_each_step<kRows>(address_of(image, first), image.stride[2], count, load);
+  }
 #pragma unroll
-    for (int i = 0; i < kRows; ++i) {
-      const bool is_fill = is_constant && (i < rows.begin || i >= rows.end);
-      packs[i] = is_fill ? fill : Pack<kBytes>::aligned(column + mapped_offset(source, 2, first.at[2] + i));
-    }
-  } else {
-    // Beside a constant, a load may run over the end of a row: those bytes are replaced.
-    bool loads_whole = has_dense_packs(source) && (is_constant || columns.end - columns.begin == source.pack_elements);
-    const i64 offset = loads_whole ? first.at[3] * image.stride[3] : 0;
-    const u8* mapped[kRows];
+  for (int i = 0; i < kRows; ++i) column[i] = {T(source.fill)};
+  const Overlap rows(first.at[2], kRows, image.shape[2]);
+  if (is_blank(source, first, rows, Overlap(first.at[3], 1, image.shape[3]))) return;
+  const u8* top = mapped_plane(source, first) + mapped_column_offset(source, first.at[3]);
 #pragma unroll
-    for (int i = 0; i < kRows; ++i) {
-      mapped[i] = plane + mapped_offset(source, 2, first.at[2] + i);
-      loads_whole &= can_load<kBytes>(source, mapped[i] + offset);
-    }
-    if (loads_whole) {
-#pragma unroll
-      for (int i = 0; i < kRows; ++i) packs[i] = Pack<kBytes>::unaligned(mapped[i] + offset);
-    } else {
-      gather<kBytes>(source, mapped, first.at[3], packs);
-    }
-    if (!is_constant) return;
-#pragma unroll
-    for (int i = 0; i < kRows; ++i) {
-      packs[i].keep(columns.begin * image.element_bytes, columns.end * image.element_bytes, fill);
-      if (i < rows.begin || i >= rows.end) packs[i] = fill;
-    }
+  for (int i = 0; i < kRows; ++i) {
+    if (source.pad == Pad::Constant && !rows.holds(i)) continue;
+    column[i] = Element<T>::load(top + mapped_offset(source, 2, first.at[2] + i));
   }
 }
 
-// Reads the packs of a window from `corner` on, and returns how many of their rows belong to the window. The rest,
-// and any part of a pack beyond the window's width, hold anything.
+// Whether an unaligned load of a pack, which reads a little on either side, stays within the image's memory.
 template <int kBytes>
-__device__ inline int read_packs(const Source& source, const Point& start, const Point& corner, Packs<kBytes>& packs) {
-  const int rows = int(min(source.size[2] - corner.at[2], i64(Pack<kBytes>::kRows)));
+__device__ inline bool can_load(const Source& source, const u8* address) {
+  const u64 first = reinterpret_cast<u64>(address);
+  return first - first % 4 >= source.span[0] && first + kBytes + 4 <= source.span[1];
+}
+
+__device__ inline bool has_dense_rows(const Tensor& image) { return image.stride[3] == image.element_bytes; }
+
+// Loads packs that lie in the image, or returns false if that would reach beyond its memory.
+template <int kBytes>
+__device__ inline bool load_inside(const Source& source, u8* address, int count, Pack<kBytes> (&column)[PACK_ROWS]) {
+  using Bytes = Strip<u8, kBytes>;
+  const i64 stride = source.image.stride[2];
+  if ((reinterpret_cast<u64>(address) | stride) % kBytes == 0) {
+    const auto load = [&](int i, u8* row) { column[i] = Pack<kBytes>::of(Bytes::aligned(row)); };
+    for_each_step<PACK_ROWS>(address, stride, count, load);
+    return true;
+  }
+  if (!can_load<kBytes>(source, address) || !can_load<kBytes>(source, address + (count - 1) * stride)) return false;
+#pragma unroll
+  for (int i = 0; i < int(PACK_ROWS); ++i) {
+    // The last row is loaded again: a branch would make each row's loads wait for those of the row before.
+    if (i > 0 && i < count) address += stride;
+    column[i] = Pack<kBytes>::of(Bytes::unaligned(address));
+  }
+  return true;
+}
+
+// Builds packs an element at a time, or a word at a time for elements of 8 bytes.
+template <int kBytes>
+__device__ inline void gather(const Source& source, const u8* const* rows, i64 first,
+                              Pack<kBytes> (&column)[PACK_ROWS]) {
+  const auto push_each = [&](auto type, i64 offset) {
+#pragma unroll
+    for (int i = 0; i < int(PACK_ROWS); ++i) {
+      column[i].push(__ldg(reinterpret_cast<const decltype(type)*>(rows[i] + offset)), sizeof(type));
+    }
+  };
+  for (Pack<kBytes>& pack : column) pack = {};
+  const int element_bytes = source.image.element_bytes;
+#pragma unroll 1
+  for (int element = 0; element < source.pack_elements; ++element) {
+    const i64 offset = mapped_column_offset(source, first + element);
+    if (element_bytes == 1) push_each(u8(), offset);
+    if (element_bytes == 2) push_each(u16(), offset);
+#pragma unroll 1
+    for (int word = 0; word < element_bytes / 4; ++word) push_each(u32(), offset + 4 * word);
+  }
+}
+
+template <int kBytes>
+__device__ inline void read_at(const Source& source, const Point& first, int count, Pack<kBytes> (&column)[PACK_ROWS]) {
+  constexpr int kRows = PACK_ROWS;
+  const Tensor& image = source.image;
+  if (is_inside(image, first, count, source.pack_elements) && has_dense_rows(image) &&
+      load_inside(source, address_of(image, first), count, column)) {
+    return;
+  }
+  const Overlap rows(first.at[2], kRows, image.shape[2]), columns(first.at[3], source.pack_elements, image.shape[3]);
+  const auto fill = Pack<kBytes>::repeating(source.fill);
+  if (is_blank(source, first, rows, columns)) {
+    for (Pack<kBytes>& pack : column) pack = fill;
+    return;
+  }
+
+  // Beside a constant, a load may run over the end of a row: those bytes are replaced.
+  const bool is_constant = source.pad == Pad::Constant;
+  bool loads_whole = has_dense_rows(image) && (is_constant || columns.end - columns.begin == source.pack_elements);
+  const i64 offset = loads_whole ? first.at[3] * image.stride[3] : 0;
+  const u8 *plane = mapped_plane(source, first), *mapped[kRows];
+#pragma unroll
+  for (int i = 0; i < kRows; ++i) {
+    mapped[i] = plane + mapped_offset(source, 2, first.at[2] + i);
+    loads_whole &= can_load<kBytes>(source, mapped[i] + offset);
+  }
+  if (loads_whole) {
+#pragma unroll
+    for (int i = 0; i < kRows; ++i) column[i] = Pack<kBytes>::of(Strip<u8, kBytes>::unaligned(mapped[i] + offset));
+  } else {
+    gather(source, mapped, first.at[3], column);
+  }
+  if (!is_constant) return;
+#pragma unroll
+  for (int i = 0; i < kRows; ++i) {
+    column[i].keep(columns.begin * image.element_bytes, columns.end * image.element_bytes, fill);
+    if (!rows.holds(i)) column[i] = fill;
+  }
+}
+
+// Reads a column of the window at `start`, from `corner` on, and returns how many of its rows belong to the window.
+// The rest, and any part of a pack beyond the window's width, hold anything.
+template <class Part, int kRows>
+__device__ inline int read_column(const Source& source, const Point& start, const Point& corner,
+                                  Part (&column)[kRows]) {
+  const int rows = int(min(source.size[2] - corner.at[2], i64(kRows)));
   Point first;
 #pragma unroll
   for (int axis = 0; axis < 4; ++axis) first.at[axis] = start.at[axis] + corner.at[axis];
-  if (!read_inside<kBytes>(source, first, rows, packs)) read_padded<kBytes>(source, first, packs);
+  read_at(source, first, rows, column);
   return rows;
 }
 

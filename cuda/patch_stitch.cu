@@ -138,19 +138,19 @@ using Nearest64 = Blended<Nearest<u64, double>>;
 
 MEDVOX_KERNEL(regular_mean_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Mean32>(p); }
 MEDVOX_KERNEL(regular_mean_pairs, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, MeanPairs>(p); }
-MEDVOX_KERNEL(regular_mean_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Mean64>(p); }
+MEDVOX_HEAVY_KERNEL(regular_mean_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Mean64>(p); }
 MEDVOX_KERNEL(regular_gaussian_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Gaussian32>(p); }
 MEDVOX_KERNEL(regular_gaussian_pairs, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, GaussianPairs>(p); }
-MEDVOX_KERNEL(regular_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Gaussian64>(p); }
+MEDVOX_HEAVY_KERNEL(regular_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Gaussian64>(p); }
 MEDVOX_KERNEL(regular_nearest_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Nearest32>(p); }
-MEDVOX_KERNEL(regular_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Nearest64>(p); }
+MEDVOX_HEAVY_KERNEL(regular_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Nearest64>(p); }
 MEDVOX_KERNEL(regular_last, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Overwritten>(p); }
 MEDVOX_KERNEL(listed_mean_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Mean32>(p); }
 MEDVOX_KERNEL(listed_mean_pairs, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, MeanPairs>(p); }
-MEDVOX_KERNEL(listed_mean_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Mean64>(p); }
+MEDVOX_HEAVY_KERNEL(listed_mean_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Mean64>(p); }
 MEDVOX_KERNEL(listed_gaussian_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Gaussian32>(p); }
 MEDVOX_KERNEL(listed_gaussian_pairs, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, GaussianPairs>(p); }
-MEDVOX_KERNEL(listed_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Gaussian64>(p); }
+MEDVOX_HEAVY_KERNEL(listed_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Gaussian64>(p); }
 MEDVOX_KERNEL(listed_nearest_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Nearest32>(p); }
-MEDVOX_KERNEL(listed_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Nearest64>(p); }
+MEDVOX_HEAVY_KERNEL(listed_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Nearest64>(p); }
 MEDVOX_KERNEL(listed_last, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Overwritten>(p); }

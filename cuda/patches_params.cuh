@@ -1,4 +1,4 @@
-// Generated from src/gpu/patches/params.rs (checksum 865635a9) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/patches/params.rs (checksum 6c9ca3f3) by `make cuda-params`. Do not edit.
 #pragma once
 
 #include "params.cuh"
@@ -11,10 +11,10 @@ constexpr const u64 PACK_BYTES = 16;
 // The rows that a thread reads at once, a pack from each.
 constexpr const u64 PACK_ROWS = 8;
 
-// The same for packs of 1 or 2 bytes, of which more must be in flight.
-constexpr const u64 NARROW_PACK_ROWS = 16;
+// The same for single elements, of which more must be in flight.
+constexpr const u64 ELEMENT_ROWS = 16;
 
-// The side of the square that a warp turns.
+// The side of the square that a warp transposes.
 constexpr const u64 SQUARE_SIDE = 32;
 
 // The most voxels that a thread stitches at once.
@@ -186,7 +186,7 @@ struct StitchParams {
   u64 fill;
   // The axis of bands and runs, from 1 to 3.
   i32 along;
-  // Any axis on which no patch moves, if there are no channels.
+  // The one before the grid's own. Without channels its length is 1.
   i32 channel_axis;
   // Whether this is the first batch. Otherwise `out` holds the earlier ones.
   i32 is_fresh;

@@ -29,6 +29,25 @@ def test_calls_on_device_arrays_only_enqueue(cuda, standin, patch):
     assert_same(cuda.get(out), IMAGE)
 
 
+def test_a_regular_grid_or_a_small_batch_uploads_nothing(cuda, standin):
+    grid, image = medvox.Grid(IMAGE.shape[1:], 4, stride=3), cuda.put(IMAGE)
+    with standin.counting() as used:
+        grid.stitch(grid.extract(image))
+        grid.score(image)
+        grid.extract(image, range(100, 132))
+    assert (used.launches, used.uploads) == (4, 0)
+
+
+def test_the_tables_of_a_listed_grid_grow_with_its_patches(cuda, standin):
+    where = np.array([(0, 0), (299, 399), (150, 7), (150, 7)])
+    grid, patches = medvox.Grid.at((300, 400), 1, where), np.arange(1, 5, dtype="f4").reshape(4, 1, 1)
+    on_device = cuda.put(patches)
+    with standin.counting() as used:
+        stitched = grid.stitch(on_device)
+    assert used.bytes_uploaded < 2000
+    assert_same(cuda.get(stitched), oracle.stitch(patches, grid.shape, where, "mean").astype("f4"))
+
+
 def test_a_selection_brings_back_no_voxels(cuda, standin):
     grid, image = medvox.Grid(IMAGE.shape[1:], 16), cuda.put(IMAGE)
     with standin.counting() as used:
@@ -53,10 +72,3 @@ def test_host_arrays_are_staged_and_released(cuda, layout):
     assert_same(out, IMAGE)
     medvox.release_memory()
     assert medvox.device_bytes() == 0
-
-
-@pytest.mark.parametrize("dtype", ["u1", "u2", "u4", "u8"])
-def test_wide_loads_at_every_alignment(cuda, dtype):
-    image = oracle.values(np.random.default_rng(1), (3, 67), dtype)
-    grid = medvox.Grid(image.shape, (3, 32), stride=1, offset=(0, -20), border="trailing", pad="wrap")
-    assert_same(cuda.get(grid.extract(cuda.put(image))), oracle.extract(image, grid.patch, grid.locations, "wrap"))

@@ -39,6 +39,21 @@ def test_patches_of_many_tiles(backend, layout, dtype):
     assert (grid.score(backend.put(image), "foreground") == 60 / 64).all()
 
 
+@pytest.mark.parametrize(
+    ("dtype", "lowest", "highest"), [("f4", -149, -120), ("f4", -30, 30), ("f4", 100, 127), ("f2", -24, 15)]
+)
+def test_float_sums_are_as_accurate_as_float64(backend, dtype, lowest, highest):
+    rng = np.random.default_rng(2)
+    image = np.ldexp(rng.uniform(-1, 1, (64, 96)), rng.integers(lowest, highest, (64, 96))).astype(dtype)
+    # Values of one sign just below a power of two make the largest sums.
+    image[:16, :32] = np.nextafter(np.array(2.0 ** (highest - 1), dtype), np.array(0, dtype))
+    image[16:32, :32] = -image[:16, :32]
+    grid = medvox.Grid(image.shape, 16)
+    patches = oracle.extract(image, grid.patch, grid.locations)
+    errors = np.abs(grid.score(backend.put(image)) - exact_sums(patches))
+    assert (errors <= 4 * np.finfo(float).eps * exact_sums(np.abs(patches))).all()
+
+
 def test_equal_patches_tie_for_any_threads(backend):
     image = np.tile(oracle.values(np.random.default_rng(1), (300, 301), "f8"), (2, 3))
     grid = medvox.Grid(image.shape, (300, 301))

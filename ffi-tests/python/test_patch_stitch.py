@@ -75,6 +75,14 @@ def test_one_patch_at_a_time(backend, border):
         assert_blended(backend.get(out), patches[: first + 1], grid.subset(range(first + 1)), "gaussian")
 
 
+def test_a_thin_batch_rounds_as_the_whole_does(backend):
+    grid = medvox.Grid((12, 12, 9), 8, (4, 4, 8))
+    patches, out = oracle.values(np.random.default_rng(1), (len(grid), 8, 8, 8), "f4"), None
+    for first in range(len(grid)):
+        out = grid.stitch(backend.put(patches[first : first + 1]), "gaussian", first=first, out=out)
+    assert_same(backend.get(out), grid.stitch(patches, "gaussian"))
+
+
 @pytest.mark.parametrize(("shape", "patch"), [((40, 150, 170), (24, 130, 64)), ((70, 70_000), (50, 3000))])
 def test_threads_and_tiles_change_nothing(shape, patch):
     grid = medvox.Grid(shape, patch, overlap=0.4, border="shift")

@@ -91,14 +91,18 @@ impl Stitch<'_> {
         })
     }
 
+    /// The patches that can bear on the result: the batch, and the earlier ones whose weight may count.
+    pub fn relevant(&self) -> Range<usize> {
+        let Range { start, end } = self.batch;
+        (if self.blend == Blend::Last { start } else { self.grid.earliest_neighbour(start) })..end
+    }
+
     /// Axis `i` of `cell` and of the result is axis `order[i]` of `region` and `patch`.
     pub fn cover(&self, region: &Region, patch: Size, order: [usize; 4], cell: Size) -> Result<Cover> {
         let (shape, patch) = (order.map(|axis| region[axis].len()), order.map(|axis| patch[axis]));
         let cells = tile_counts(shape, cell);
-        let earliest =
-            if self.blend == Blend::Last { self.batch.start } else { self.grid.earliest_neighbour(self.batch.start) };
         let visit = |found: &mut dyn FnMut(usize, Member)| {
-            for position in earliest..self.batch.end {
+            for position in self.relevant() {
                 let Some(start) = self.grid.start(position) else { continue };
                 let start = order.map(|axis| start[axis] - region[axis].start as i64);
                 let Some(part) = clip(start, patch, shape) else { continue };

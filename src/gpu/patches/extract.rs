@@ -1,8 +1,8 @@
-//! Chooses how to copy windows: in packs as wide as the output's rows allow, or turned a square at a time.
+//! Chooses how to copy windows: in packs as wide as the output's rows allow, or transposed a square at a time.
 
 use super::geometry::{Order, nest_near};
 use super::params::{
-    ExtractParams, Loops, NARROW_PACK_ROWS, PACK_BYTES, PACK_ROWS, PATCH_THREADS, SQUARE_SIDE, Schedule, Source, Tensor,
+    ELEMENT_ROWS, ExtractParams, Loops, PACK_BYTES, PACK_ROWS, PATCH_THREADS, SQUARE_SIDE, Schedule, Source, Tensor,
 };
 use super::source::Axes;
 use super::{THREADS, WARP, repeats};
@@ -12,9 +12,9 @@ use crate::model::{Result, View, ViewMut};
 
 crate::kernels!("patch_extract");
 
-/// By the base-2 logarithm of the bytes that a thread loads.
-const COPY: [Kernel<ExtractParams>; 5] = [COPY_1, COPY_2, COPY_4, COPY_8, COPY_16];
-const TURN: [Kernel<ExtractParams>; 4] = [TURN_1, TURN_2, TURN_4, TURN_8];
+/// By the base-2 logarithm of an element's bytes.
+const COPY: [Kernel<ExtractParams>; 4] = [COPY_U8, COPY_U16, COPY_U32, COPY_U64];
+const TRANSPOSE: [Kernel<ExtractParams>; 4] = [TRANSPOSE_U8, TRANSPOSE_U16, TRANSPOSE_U32, TRANSPOSE_U64];
 
 /// The threads of a window's turn, which copy up to 128 KiB.
 const TURN_THREADS: usize = 1024;
@@ -40,7 +40,7 @@ pub fn extract(session: &Session, image: &View, windows: &Windows, out: ViewMut)
     let (order, fastest) = (out.view().index(0, 0).memory_order(), image.view().memory_order::<4>()[3]);
     let (from, to) = (Tensor::of(&image.view()), Tensor::of(&out.view()));
     let plan = if fastest != order[3] && windows.size[fastest].min(windows.size[order[3]]) >= LEAST_SIDE {
-        Plan::turned(from.element_bytes as usize, nest_near(order, fastest))
+        Plan::transposed(from.element_bytes as usize, nest_near(order, fastest))
     } else {
         Plan::straight(session, from, to, windows, order, fastest)
     };
@@ -58,10 +58,10 @@ pub fn extract(session: &Session, image: &View, windows: &Windows, out: ViewMut)
 
 impl Plan {
     /// `nesting` ends with the image's fastest axis and the output's.
-    fn turned(element: usize, nesting: Order) -> Self {
+    fn transposed(element: usize, nesting: Order) -> Self {
         let [a, b, image_fastest, out_fastest] = nesting;
         Self {
-            kernel: TURN[element.ilog2() as usize],
+            kernel: TRANSPOSE[element.ilog2() as usize],
             axes: Axes::plain([a, b, out_fastest, image_fastest]),
             pack_bytes: element,
             step: [1, 1, SQUARE_SIDE, SQUARE_SIDE],
@@ -71,7 +71,14 @@ impl Plan {
     }
 
     /// `order` is the output's, and `fastest` the image's fastest axis.
-    fn straight(session: &Session, image: Tensor, out: Tensor, windows: &Windows, order: Order, fastest: usize) -> Self {
+    fn straight(
+        session: &Session,
+        image: Tensor,
+        out: Tensor,
+        windows: &Windows,
+        order: Order,
+        fastest: usize,
+    ) -> Self {
         let element = image.element_bytes as usize;
         let mut axes = Axes::with_long_rows(order, windows, &[image, out]);
         let nesting = nest_near(axes.order, if axes.interleaved > 1 { axes.order[3] } else { fastest });
@@ -81,17 +88,15 @@ impl Plan {
             axes.order.swap(1, 2);
         }
         let pack_bytes = widest_pack(&axes.tensor(image), &axes.tensor(out));
-        let at_once = if pack_bytes < 4 { NARROW_PACK_ROWS } else { PACK_ROWS };
+        let (kernel, at_once) = match pack_bytes {
+            _ if pack_bytes == element => (COPY[element.ilog2() as usize], ELEMENT_ROWS),
+            4 => (COPY_PACKS_4, PACK_ROWS),
+            8 => (COPY_PACKS_8, PACK_ROWS),
+            _ => (COPY_PACKS_16, PACK_ROWS),
+        };
         let packs = windows.count * windows.size.iter().product::<usize>() * element / pack_bytes;
         let reads = if pack_bytes < PACK_BYTES { repeats(session, packs / at_once) } else { 1 };
-        Self {
-            kernel: COPY[pack_bytes.ilog2() as usize],
-            axes,
-            pack_bytes,
-            step: [1, 1, reads * at_once, pack_bytes / element],
-            team: 1,
-            nesting,
-        }
+        Self { kernel, axes, pack_bytes, step: [1, 1, reads * at_once, pack_bytes / element], team: 1, nesting }
     }
 }
 

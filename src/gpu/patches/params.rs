@@ -12,9 +12,9 @@ pub const PATCH_THREADS: u32 = 128;
 pub const PACK_BYTES: usize = 16;
 /// The rows that a thread reads at once, a pack from each.
 pub const PACK_ROWS: usize = 8;
-/// The same for packs of 1 or 2 bytes, of which more must be in flight.
-pub const NARROW_PACK_ROWS: usize = 16;
-/// The side of the square that a warp turns.
+/// The same for single elements, of which more must be in flight.
+pub const ELEMENT_ROWS: usize = 16;
+/// The side of the square that a warp transposes.
 pub const SQUARE_SIDE: usize = 32;
 /// The most voxels that a thread stitches at once.
 pub const RUN_VOXELS: usize = 8;
@@ -196,7 +196,7 @@ pub struct StitchParams {
     pub fill: u64,
     /// The axis of bands and runs, from 1 to 3.
     pub along: i32,
-    /// Any axis on which no patch moves, if there are no channels.
+    /// The one before the grid's own. Without channels its length is 1.
     pub channel_axis: i32,
     /// Whether this is the first batch. Otherwise `out` holds the earlier ones.
     pub is_fresh: i32,

@@ -6,7 +6,7 @@ use super::geometry::nest_near;
 use super::params::{Cells, Loops, Member, PATCH_THREADS, Profile, RUN_VOXELS, Radix, Steps, StitchParams, Tensor};
 use super::{THREADS, WARP, repeats};
 use crate::gpu::{Buffer, Kernel, Session};
-use crate::model::patch::{Size, size_of_view};
+use crate::model::patch::{Size, size_of_view, tile_counts};
 use crate::model::stitch::{Blend, Region, Stitch};
 use crate::model::{Element, Result, View, ViewMut, alloc};
 
@@ -14,6 +14,7 @@ crate::kernels!("patch_stitch");
 
 /// A patch this long has cells of half its length, in which a thread passes fewer patches that miss it.
 const HALVED_LENGTH: usize = 64;
+const CELLS_FOR_A_PATCH: usize = 32;
 /// Squared distances are multiples of 1/4, so an `f32` holds each one below this exactly.
 const EXACT_DISTANCES: f64 = (1 << 22) as f64;
 
@@ -96,7 +97,6 @@ impl Width {
     }
 }
 
-/// The one before the grid's own. Without channels its length is 1.
 fn channel_axis(stitch: &Stitch) -> usize {
     3 - stitch.grid.shape().len()
 }
@@ -148,10 +148,7 @@ struct Listed<'s> {
 
 impl<'s> Listed<'s> {
     fn upload(session: &'s Session, stitch: &Stitch, region: &Region, patch: Size) -> Result<Self> {
-        let cell = std::array::from_fn(|axis| match patch[axis] {
-            length if length >= HALVED_LENGTH && length < region[axis].len() => length.div_ceil(2),
-            length => length.max(1),
-        });
+        let cell = cell_size(region.clone().map(|range| range.len()), patch, stitch.relevant().len());
         let cover = stitch.cover(region, patch, [0, 1, 2, 3], cell)?;
         let (offsets, members) = (session.upload(&cover.offsets)?, session.upload(&cover.members)?);
         let cells = Cells {
@@ -161,6 +158,22 @@ impl<'s> Listed<'s> {
             members: members.ptr(),
         };
         Ok(Self { cells, _offsets: offsets, _members: members })
+    }
+}
+
+/// About a patch, but larger where a few `patches` would otherwise need a long table.
+fn cell_size(region: Size, patch: Size, patches: usize) -> Size {
+    let mut cell = std::array::from_fn(|axis| match patch[axis] {
+        length if length >= HALVED_LENGTH && length < region[axis] => length.div_ceil(2),
+        length => length,
+    });
+    loop {
+        let counts = tile_counts(region, cell);
+        if counts.iter().product::<usize>() <= (patches + 1).saturating_mul(CELLS_FOR_A_PATCH) {
+            return cell;
+        }
+        let most_cut = (1..4).max_by_key(|&axis| counts[axis]).expect("there are axes");
+        cell[most_cut] *= 2;
     }
 }
 
