@@ -9,11 +9,16 @@
 #include <cuda_fp16.h>
 #endif
 
-__device__ inline u8* address_of(const Tensor& tensor, const Point& point) {
+// In bytes.
+__device__ inline i64 offset_of(const Tensor& tensor, const Point& point) {
   i64 bytes = 0;
 #pragma unroll
   for (int axis = 0; axis < 4; ++axis) bytes += point.at[axis] * tensor.stride[axis];
-  return tensor.data + bytes;
+  return bytes;
+}
+
+__device__ inline u8* address_of(const Tensor& tensor, const Point& point) {
+  return tensor.data + offset_of(tensor, point);
 }
 
 // Calls `visit(i, address)` for the first `count` of kMost addresses that lie `stride` apart. The usual count of kMost

@@ -4,7 +4,7 @@
 struct Task {
   Point start;   // of the window, in the image
   Point corner;  // of the task, in the window
-  u8* patch;
+  u8* to;        // that corner in the output
 };
 
 // False beyond a window's last task.
@@ -13,13 +13,10 @@ __device__ inline bool find_task(const ExtractParams& p, i64 index, Task& task) 
   const Turn turn(p.schedule, turns.quotient);
   const i64 iteration = turn.round * p.schedule.turn.value + turns.remainder;
   if (iteration >= p.schedule.tasks.iterations) return false;
-  task = {window_start(p.source, turn.window), point_of(p.schedule.tasks, iteration),
-          p.out.data + turn.window * p.out.next};
+  task.start = window_start(p.source, turn.window);
+  task.corner = point_of(p.schedule.tasks, iteration);
+  task.to = p.out.data + turn.window * p.out.next + offset_of(p.out, task.corner);
   return true;
-}
-
-__device__ inline u8* destination(const ExtractParams& p, const Task& task) {
-  return task.patch + (address_of(p.out, task.corner) - p.out.data);
 }
 
 // For a Pack, each row of the output is whole aligned packs. A task is one column of the widest, or several of others.
@@ -28,7 +25,7 @@ __device__ inline void copy(const ExtractParams& p) {
   constexpr int kRows = Part::kRows;
   Task task;
   if (!find_task(p, grid_thread(), task)) return;
-  u8* to = destination(p, task);
+  u8* to = task.to;
   const i64 end = min(task.corner.at[2] + p.schedule.tasks.step[2], p.source.size[2]);
   do {
     Column<Part> column;
@@ -53,7 +50,7 @@ __device__ inline void transpose(const ExtractParams& p) {
   const int lane = lane_index();
   const int rows = int(min(p.source.size[2] - task.corner.at[2], i64(kSide)));
   const int columns = int(min(p.source.size[3] - task.corner.at[3], i64(kSide)));
-  u8* to = destination(p, task) + lane * p.out.stride[2];
+  u8* to = task.to + lane * p.out.stride[2];
 
   task.corner.at[3] += lane;
 #pragma unroll 1

@@ -1,6 +1,6 @@
 //! Chooses how to copy windows: in packs as wide as the output's rows allow, or transposed a square at a time.
 
-use super::geometry::{Order, nest_near};
+use super::geometry::{Order, nest_near, renumbered};
 use super::params::{
     ELEMENT_ROWS, ExtractParams, Loops, PACK_BYTES, PACK_ROWS, PATCH_THREADS, SQUARE_SIDE, Schedule, Source, Tensor,
 };
@@ -16,7 +16,7 @@ crate::kernels!("patch_extract");
 const COPY: [Kernel<ExtractParams>; 4] = [COPY_U8, COPY_U16, COPY_U32, COPY_U64];
 const TRANSPOSE: [Kernel<ExtractParams>; 4] = [TRANSPOSE_U8, TRANSPOSE_U16, TRANSPOSE_U32, TRANSPOSE_U64];
 
-/// The threads of a window's turn, which copy up to 128 KiB.
+/// The threads of a window's turn, which copy 128 KiB in the widest packs.
 const TURN_THREADS: usize = 1024;
 /// With a shorter side than this, too few of a square's lanes would work.
 const LEAST_SIDE: usize = 8;
@@ -45,9 +45,7 @@ pub fn extract(session: &Session, image: &View, windows: &Windows, out: ViewMut)
         Plan::straight(session, from, to, windows, order, fastest)
     };
 
-    let mut nesting = [0, 1, 2, 3];
-    nesting.sort_by_key(|&axis| plan.nesting.iter().position(|&own| own == plan.axes.order[axis]));
-    let tasks = Loops::new(plan.axes.size(windows.size), plan.step, nesting);
+    let tasks = Loops::new(plan.axes.size(windows.size), plan.step, renumbered(plan.nesting, plan.axes.order));
     let schedule = Schedule::new(tasks, windows.count, TURN_THREADS / plan.team, WARP / plan.team);
     let threads = windows.count * schedule.turns() * schedule.turn.value as usize * plan.team;
     let (source, _starts) = Source::new(session, &image.view(), windows, plan.axes, plan.pack_bytes)?;

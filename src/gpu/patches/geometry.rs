@@ -70,6 +70,11 @@ pub fn nest_near(mut nesting: Order, input_fastest: usize) -> Order {
     nesting
 }
 
+/// `nesting` for a tensor that has been permuted by `order`.
+pub fn renumbered(nesting: Order, order: Order) -> Order {
+    nesting.map(|axis| order.iter().position(|&moved| moved == axis).expect("an order holds every axis"))
+}
+
 impl Steps {
     /// For patches of `size`, in coordinates that count from `corner`. An axis that is not the grid's has one patch.
     /// `None` if the grid is listed, empty, or too large for 32 bits.

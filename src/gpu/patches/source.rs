@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::geometry::Order;
+use super::geometry::{Order, renumbered};
 use super::params::{FEW_STARTS, Listing, Loops, NOWHERE, Point, Radix, Schedule, Source, Starts, Steps, Tensor};
 use crate::gpu::{Buffer, Ptr, Session};
 use crate::model::patch::{Size, Windows};
@@ -85,10 +85,8 @@ impl Starts {
             return Ok((starts, None));
         }
         if let Some((steps, (_, first))) = regular_steps(windows).zip(windows.grid) {
-            let mut grid_order = [0, 1, 2, 3];
-            grid_order.sort_by_key(|&axis| order[axis]);
             let steps = order.map(|axis| steps[axis]);
-            let indices = Loops::new(steps.map(|steps| steps.count as usize), [1; 4], grid_order);
+            let indices = Loops::new(steps.map(|steps| steps.count as usize), [1; 4], renumbered([0, 1, 2, 3], order));
             return Ok((Self { listing: Listing::Regular, first: first as u32, indices, steps, ..starts }, None));
         }
         let table = session.upload(&alloc::collect(listed)?)?;

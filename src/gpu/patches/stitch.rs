@@ -14,6 +14,7 @@ crate::kernels!("patch_stitch");
 
 /// A patch this long has cells of half its length, in which a thread passes fewer patches that miss it.
 const HALVED_LENGTH: usize = 64;
+/// Bounds the table of cells. A patch that is halved on three axes touches 27.
 const CELLS_FOR_A_PATCH: usize = 32;
 /// Squared distances are multiples of 1/4, so an `f32` holds each one below this exactly.
 const EXACT_DISTANCES: f64 = (1 << 22) as f64;
