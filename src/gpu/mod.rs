@@ -12,15 +12,14 @@ mod labels;
 pub mod memory;
 pub mod morphological;
 mod params;
-pub mod patch;
 mod pinned;
+pub mod patches;
 mod pointer;
 pub mod scan;
 mod scratch;
 mod session;
 mod staging;
 pub mod stats;
-pub mod stitch;
 pub mod transform;
 mod volume;
 
