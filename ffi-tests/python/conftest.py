@@ -15,6 +15,11 @@ from standin_hooks import (  # noqa: F401
     standin,
 )
 
+# JAX would take three quarters of a GPU's memory at its first use.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+# Streams that share one of the GPU's queues wait for each other, which could hide a missing wait.
+os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", "32")
+
 
 class Backend:
     """Puts arrays where a back end reads them in place. A call on device arrays runs on their GPU."""

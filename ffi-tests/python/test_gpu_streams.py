@@ -10,6 +10,7 @@ import pytest
 
 import medvox
 from gpu_operations import OPERATIONS, Context, arrays, contents
+from stream_delay import Delay
 
 every_operation = pytest.mark.parametrize("operation", OPERATIONS)
 
@@ -26,13 +27,18 @@ def described(pointer, shape):
 @every_operation
 def test_a_call_follows_the_work_on_its_stream(driver, cuda, operation):
     source, late = arrays(cuda.put), arrays(lambda array: cuda.put(np.zeros_like(array)))
-    expected = contents(Context().run(operation, source))
+    context, on_host = Context(), arrays()
+    # It is kept, or its memory might become the next result's, with the right values in it.
+    first = context.run(operation, source)
+    expected = contents(first)
     driver.synchronize()
     with driver.stream() as stream:
-        for name, array in vars(arrays()).items():
+        delay = Delay(driver, stream)
+        for name, array in vars(on_host).items():
             to, origin = address(getattr(late, name)), address(getattr(source, name))
             driver.run("cuMemcpyDtoDAsync_v2", to, origin, c_size_t(array.nbytes), c_void_p(stream))
-        result = Context().run(operation, late, stream)
+        assert delay.is_pending()
+        result = context.run(operation, late, stream)
         driver.run("cuStreamSynchronize", c_void_p(stream))
         assert contents(result) == expected
 
@@ -86,6 +92,8 @@ def test_sixteen_threads_share_a_context(driver, cuda):
 def test_pinned_input_has_been_read_when_an_unfinished_call_returns(driver):
     labels, out = arrays().ref, medvox.DeviceArray.empty(arrays().ref.shape, np.float64)
     with driver.pinned(labels) as pinned:
+        medvox.distance_transform(pinned, 2.0, out=out)
+        Delay(driver, None)
         medvox.distance_transform(pinned, 1.0, out=out)
         pinned[...] = 0
         np.testing.assert_allclose(out.to_host(), medvox.distance_transform(labels, 1.0, dtype=np.float64), rtol=1e-12)
