@@ -151,6 +151,10 @@ fn nvcc_command(nvcc: &Nvcc, archs: &[u32], module: &str, fatbin: &Path) -> Comm
     // Without fused multiply-adds, f64 results round as they do on the CPU.
     command.args(["--fatbin", "-std=c++17", "--fmad=false", "-Xfatbin=-compress-all"]);
     command.arg(format!("-Xfatbin=--ident={module}")).arg("--resource-usage");
+    // Source lines for compute-sanitizer and profilers. They leave the machine code as it is, but enlarge the library.
+    if setting("MEDVOX_CUDA_LINEINFO").is_some_and(|value| value != "0") {
+        command.arg("-lineinfo");
+    }
     command.args(archs.iter().map(|arch| format!("-gencode=arch=compute_{arch},code=sm_{arch}")));
     // The driver compiles PTX for GPUs newer than any in the list.
     command.args(archs.last().map(|arch| format!("-gencode=arch=compute_{arch},code=compute_{arch}")));

@@ -2,21 +2,46 @@
 
 KIT := target/gpu-kit
 KIT_LIMIT_KIB := 40960
-# The last three are what pytest needs on Python 3.10.
-KIT_PACKAGES = $(shell grep '^pytest==' requirements/dev.txt) exceptiongroup tomli typing_extensions
+# The kit's library has line numbers in its kernels. It is built apart, so that the released one stays small.
+KIT_BUILD := target/lineinfo
+KIT_VENDOR := target/kit-vendor.$(firstword $(shell cksum requirements/dev.txt))
+kit_pin = $(shell grep -o '^$(1)==[^ ]*' requirements/dev.txt)
 
+# The three after pytest are what it needs on Python 3.10. MONAI uses the host's torch and NumPy.
+$(KIT_VENDOR): | venv
+	rm -rf $@.partial
+	$(PIP) --target $@.partial --platform any --only-binary :all: $(call kit_pin,pytest) \
+		exceptiongroup tomli typing_extensions
+	$(PIP) --target $@.partial --platform any --only-binary :all: --no-deps --upgrade $(call kit_pin,monai)
+	mv $@.partial $@
+
+# $(call assemble_kit,folder,library)
 # The tests of the command line and the file readers stay out: they need packages that the host lacks.
-.PHONY: gpu-kit
-gpu-kit: cuda-examples ## Make target/gpu-kit, which tests and times medvox on a GPU host with no Rust and no network
-	rm -rf $(KIT) && mkdir -p $(KIT)/ffi-tests/standin $(KIT)/examples
-	cp ffi-tests/kit/*.py benches/phantom.py pyproject.toml LICENSE NOTICE $(KIT)
-	cp -R bindings/python/medvox $(KIT)
-	cp "$(LIBRARY_DIR)/libmedvox.so" $(KIT)/medvox
-	cp -R ffi-tests/python ffi-tests/abi $(KIT)/ffi-tests
-	rm $(KIT)/ffi-tests/python/test_cli_* $(KIT)/ffi-tests/python/test_files_*
-	cp $(STANDIN_SOURCE)/run_planted.py $(KIT)/ffi-tests/standin
-	$(PIP) --target $(KIT)/vendor --platform any --only-binary :all: $(KIT_PACKAGES)
-	cp $(patsubst %.cu,target/%,$(wildcard examples/*.cu)) $(KIT)/examples
-	ln -s libmedvox.so $(KIT)/medvox/$(SONAME)
-	find $(KIT) -name __pycache__ -prune -exec rm -r {} +
-	@size=$$(du -skL $(KIT) | cut -f 1); echo "$(KIT): $$size KiB"; [ $$size -lt $(KIT_LIMIT_KIB) ]
+define assemble_kit
+rm -rf $(1) && mkdir -p $(1)/ffi-tests/standin $(1)/examples
+cp -R ffi-tests/kit/run.py ffi-tests/kit/gpukit benches/body.py benches/phantom.py bindings/python/medvox \
+	pyproject.toml LICENSE NOTICE $(1)
+cp "$(2)" $(1)/medvox
+cp -R $(KIT_VENDOR) $(1)/vendor
+cp -R ffi-tests/python ffi-tests/abi $(1)/ffi-tests
+rm $(1)/ffi-tests/python/test_cli_* $(1)/ffi-tests/python/test_files_*
+cp $(STANDIN_SOURCE)/run_planted.py $(1)/ffi-tests/standin
+cp $(patsubst %.cu,target/%,$(wildcard examples/*.cu)) $(1)/examples
+echo "commit $$(git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)," \
+	"nvcc $$("$(NVCC)" --version | sed -n 's/.*, V//p')" > $(1)/BUILD
+find $(1) -name __pycache__ -prune -exec rm -r {} +
+endef
+
+TESTS += test-kit
+.PHONY: gpu-kit test-kit
+
+gpu-kit: cuda-examples $(KIT_VENDOR) ## Make target/gpu-kit, which tests and times medvox on a GPU host with no Rust and no network
+	MEDVOX_CUDA_LINEINFO=1 $(CARGO) build --locked --profile $(PROFILE) --target-dir $(KIT_BUILD)
+	$(call assemble_kit,$(KIT),$(KIT_BUILD)/$(PROFILE)/libmedvox.so)
+	@size=$$(du -sk $(KIT) | cut -f 1); echo "$(KIT): $$size KiB"; [ $$size -lt $(KIT_LIMIT_KIB) ]
+
+# With the ordinary library, which spares compiling every kernel again.
+test-kit: library standin cuda-examples $(KIT_VENDOR) ## Test the GPU kit, as a dry run on the stand-in
+	$(call assemble_kit,target/kit-test,$(LIBRARY_DIR)/libmedvox.so)
+	$(ON_STANDIN) PYTHONPATH="$(CURDIR)/target/kit-test" $(PYTHON) -m pytest ffi-tests/kit/tests \
+		--numprocesses=2 --dist=worksteal $(PYTEST_ARGS)

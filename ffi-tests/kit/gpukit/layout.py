@@ -1,0 +1,31 @@
+"""Where things lie in a built kit, and how its processes find them."""
+
+import os
+import shutil
+from pathlib import Path
+
+KIT = Path(__file__).resolve().parent.parent
+LIBRARY = KIT / "medvox" / "libmedvox.so"
+TESTS = Path("ffi-tests", "python")  # from KIT, in which every process starts
+
+
+def prepended(variable: str, *folders: Path) -> str:
+    return os.pathsep.join(filter(None, [*map(str, folders), os.environ.get(variable)]))
+
+
+def environment() -> dict[str, str]:
+    return {
+        **os.environ,
+        "PYTHONPATH": prepended("PYTHONPATH", KIT, KIT / "vendor"),
+        "PYTHONUNBUFFERED": "1",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "MEDVOX_LIBRARY": str(LIBRARY),
+        "MEDVOX_REQUIRE_GPU": "1",
+    }
+
+
+def find_tool(name: str) -> str | None:
+    """One of NVIDIA's programs, on PATH or where its installers put it."""
+    toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
+    folders = [toolkit / "bin", toolkit / "compute-sanitizer", *sorted(Path("/opt/nvidia/nsight-compute").glob("*"))]
+    return shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, folders)))
