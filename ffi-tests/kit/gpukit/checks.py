@@ -51,6 +51,9 @@ def cases(shape: tuple[int, int, int]) -> dict[str, Case]:
     sparse = (np.arange(10) * (2**40 + 1)) * (-1) ** np.arange(10)
     middle = int(np.argmax(np.count_nonzero(ref, axis=(1, 2))))
 
+    def fortran(array: Array) -> Array:
+        return np.asfortranarray(array, np.int32)
+
     def flipped(array: Array) -> Array:
         return array.astype(np.float32)[::-1, :, ::-1]
 
@@ -60,7 +63,7 @@ def cases(shape: tuple[int, int, int]) -> dict[str, Case]:
     return {
         "uint8 and int16": Case(pred, ref, image, spacing),
         "aligned rows": Case(aligned(pred), aligned(ref), aligned(fine.astype(np.float32)), (1.0, 1.0, 1.0)),
-        "int32 in Fortran order": Case(*(np.asfortranarray(a, np.int32) for a in (pred, ref, image)), (0.7, 1.1, 2.0)),
+        "int32 in Fortran order": Case(fortran(pred), fortran(ref), fortran(image), (0.7, 1.1, 2.0)),
         "float32, flipped": Case(flipped(pred), flipped(ref), flipped(fine), spacing),
         "sparse int64 ids and float64": Case(sparse[pred], sparse[ref], fine, spacing),
         "noise": Case(noise[0], noise[1], image.astype(np.uint8), spacing),

@@ -4,6 +4,7 @@ import json
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime, timezone
@@ -59,9 +60,9 @@ class Report:
     def text(self) -> str:
         title = " ".join([*self._commands, *(["--only", *self._only] if self._only else [])])
         outcome = "DRY RUN " * self.is_dry_run() + self.verdict().upper()
-        if others := sum(record.outcome != "passed" for record in self.records.values()):
-            outcome += f", {others} of {len(self.records)} steps listed below as skipped, unfinished or failed"
-        heading = f"medvox GPU kit, {title}: {outcome}\ndate: {self._date}, {time.monotonic() - self._start:.0f} s"
+        steps = text.tally(Counter(record.outcome for record in self.records.values()))
+        seconds = time.monotonic() - self._start
+        heading = f"medvox GPU kit, {title}: {outcome}\nsteps: {steps}\ndate: {self._date}, in {seconds:.0f} s"
         return text.render(heading, self.records)
 
     def _save(self) -> None:

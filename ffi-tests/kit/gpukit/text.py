@@ -30,6 +30,10 @@ def render(heading: str, records: Records) -> str:
     return "\n\n".join("\n".join(lines) for lines in map(list, sections) if lines) + "\n"
 
 
+def tally(outcomes: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {outcome}" for outcome, count in sorted(outcomes.items()))
+
+
 def _wrapped(line: str) -> str:
     return textwrap.fill(line, WIDTH, subsequent_indent="    ", break_on_hyphens=False)
 
@@ -72,8 +76,7 @@ def _counts(records: Records) -> Iterator[str]:
         steps[record.group][record.outcome] += 1
         tests[record.group].update(record.facts.get("tests", {}))
     for group in steps:
-        of_steps, of_tests = (", ".join(f"{n} {word}" for word, n in sorted(c[group].items())) for c in (steps, tests))
-        yield f"{group}: {of_steps}" + (f" (single tests: {of_tests})" if of_tests else "")
+        yield f"{group}: {tally(steps[group])}" + (f" (single tests: {tally(tests[group])})" if tests[group] else "")
 
 
 def _peer_times(records: Records, job: str) -> dict[str, Facts]:
@@ -90,7 +93,8 @@ def _best_peer(peers: Mapping[str, Facts], call_ms: float) -> list[str]:
     if not peers:
         return ["-", "-", "-"]
     name, best = min(peers.items(), key=lambda peer: peer[1]["call_ms"])
-    return [name, _at_least(best) + _number(best["call_ms"]), f"{_at_least(best)}{best['call_ms'] / call_ms:.1f}"]
+    gain = best["call_ms"] / call_ms
+    return [name, _at_least(best) + _number(best["call_ms"]), f"{_at_least(best)}{gain:.{2 if gain < 10 else 0}f}"]
 
 
 def _times(records: Records) -> Iterator[str]:

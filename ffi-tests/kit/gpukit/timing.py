@@ -82,7 +82,8 @@ class Clock:
         return min(int(HEAD_START_MS / max(one, 1e-3)) + 1, 100)
 
     def _series(self, work: Work, head_start: int) -> list[Run]:
-        runs, end = [], time.perf_counter() + ENOUGH_SECONDS
+        runs: list[Run] = []
+        end = time.perf_counter() + ENOUGH_SECONDS
         while not runs or (len(runs) < MOST_RUNS and time.perf_counter() < end):
             runs.append(self._run(work, head_start))
         return runs

@@ -99,8 +99,8 @@ def test_the_best_peer_is_the_fastest_that_was_right():
         timed("CuPy/extract", 0.75),
     ]
     lines = [" ".join(line.split()) for line in text.render("", dict(records)).splitlines()]
-    assert "compare 0.500 0.400* 0.100 0.300 0.100 0.25 MONAI >3000 >6000.0" in lines
-    assert "extract 0.250 0.200 0.050 - 0.180 0.90 torch 0.500 2.0" in lines
+    assert "compare 0.500 0.400* 0.100 0.300 0.100 0.25 MONAI >3000 >6000" in lines
+    assert "extract 0.250 0.200 0.050 - 0.180 0.90 torch 0.500 2.00" in lines
     assert "extract 0.500 (0.400) 0.750 (0.600) -" in lines
     assert "7.777" not in "".join(lines)
 
