@@ -1,7 +1,7 @@
 # The kit for GPU hosts. See docs/gpu-kit.md.
 
 KIT := target/gpu-kit
-KIT_LIMIT_KIB := 40960
+KIT_LIMIT_KIB := 49152
 # The kit's library has line numbers in its kernels. It is built apart, so that the released one stays small.
 KIT_BUILD := target/lineinfo
 KIT_VENDOR := target/kit-vendor.$(firstword $(shell cksum requirements/dev.txt))

@@ -58,7 +58,7 @@ class Bench:
         if fault := difference(first, want, job.tolerance):
             raise Mismatch(f"not as on the CPU: {fault}")
         read = job.bytes_read or sum(array.nbytes for array in job.arrays)
-        facts.update(bytes=read + sum(array.nbytes for array in want.values()), scratch_bytes=medvox.device_bytes())
+        facts.update(bytes=read + sum(array.nbytes for array in want.values()), kept_bytes=medvox.device_bytes())
         if not self._dry_run:
             facts.update(self._clock.measure(work)._asdict(), copy_ms=self._clock.copy_ms(facts["bytes"]))
         if fault := difference(columns(work()), first, BIT_EQUAL):

@@ -29,6 +29,8 @@ def survey(facts: Facts) -> None:
     import medvox
 
     facts["medvox"] = f"{medvox.__version__}, {build}"
+    if "cuda:0" not in medvox.devices():
+        medvox.components([[1]], device="cuda:0")  # raises, with the reason
 
 
 def _packages() -> dict[str, str]:
