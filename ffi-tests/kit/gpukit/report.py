@@ -83,11 +83,11 @@ class Report:
         path = self.stem.with_suffix(suffix)
         try:
             if suffix == ".log":
-                with path.open("a", encoding="utf-8") as file:
+                with path.open("a", encoding="utf-8", errors="replace") as file:
                     file.write(content)
             else:
                 partial = path.with_suffix(".partial")
-                partial.write_text(content, encoding="utf-8")
+                partial.write_text(content, encoding="utf-8", errors="replace")
                 partial.replace(path)
         except OSError as error:
             print(f"cannot save {path}: {error}", file=sys.stderr)

@@ -93,7 +93,10 @@ class Runner:
         elif record.outcome != "failed":
             record.end("unfinished", self._why_stopped())
         if batch.review:
-            batch.review(record, output)
+            try:
+                batch.review(record, output)
+            except Exception as error:  # another version of a tool may print anything
+                record.end("failed", f"its output cannot be read: {error!r}")
         self.report.log(", ".join(steps[:count]), output)
         self._publish(record)
         return count

@@ -76,7 +76,7 @@ class Folder:
                 yield header, voxels, as_labels(voxels)
 
     def _case(self, headers: Sequence[Header]) -> Case | None:
-        """The reference's partners are the files whose names are most like its own."""
+        """The reference's partners have the same first number in their names, and otherwise the most similar."""
         likeliest = sorted(headers, key=lambda h: (self._is_prediction(h), not LABELS_HINT.search(self._name(h))))
         found = next(((header, labels) for header, _, labels in self._read(likeliest) if labels is not None), None)
         if not found:
@@ -86,9 +86,8 @@ class Folder:
 
         def unlikeness(header: Header) -> tuple[bool, float]:
             mine, other = self._name(own), self._name(header)
-            return re.findall(r"\d+", mine)[:1] != re.findall(r"\d+", other)[:1], -SequenceMatcher(
-                None, mine, other
-            ).ratio()
+            is_other_case = re.findall(r"\d+", mine)[:1] != re.findall(r"\d+", other)[:1]
+            return is_other_case, -SequenceMatcher(None, mine, other).ratio()
 
         pred = image = None
         for header, voxels, labels in self._read(sorted((h for h in headers if h != own), key=unlikeness)):

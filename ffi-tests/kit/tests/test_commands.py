@@ -107,7 +107,7 @@ def test_the_tools_are_skipped_on_the_stand_in_and_that_is_no_pass(kit):
     assert "compute-sanitizer needs NVIDIA's driver: memcheck/everything; initcheck/everything" in run.text
 
 
-@pytest.mark.parametrize(("command", "file"), [("tests", "test_patch_device"), ("frameworks", "test_gpu_scale")])
+@pytest.mark.parametrize(("command", "file"), [("tests", "test_python_device_array"), ("frameworks", "test_gpu_scale")])
 def test_the_suite_runs_inside_the_kit(kit, command, file):
     run = kit(command, "--only", file, "jax", modules={"torch": NUMPY_ALONE["torch"]})
     assert run.status == 0, run.text

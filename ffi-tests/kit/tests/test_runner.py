@@ -107,6 +107,11 @@ def test_an_extra_step_decides_nothing(runner):
     assert runner.report.verdict() == "passed" and "try/crash" in runner.report.text()
 
 
+def test_output_that_cannot_be_read_ends_one_step(runner):
+    steps = finished(runner, batch("odd", review=lambda *_: {}["ID"]), batch("after"))
+    assert (steps["odd"].reason, steps["after"].outcome) == ("its output cannot be read: KeyError('ID')", "passed")
+
+
 @pytest.mark.parametrize(("program", "outcome"), [("true", "passed"), ("false", "failed"), ("./absent", "failed")])
 def test_a_plain_program_is_judged_by_its_status(runner, program, outcome):
     assert finished(runner, Batch(["try/it"], [program], 60, sends_events=False))["it"].outcome == outcome
