@@ -1,10 +1,17 @@
 # The ABI gate. See docs/compatibility.md.
 
-TESTS += test-abi
+TESTS += test-abi test-abi-monai
 
-.PHONY: test-abi abi-freeze
-test-abi: library standin venv ## Hold the header and the library to every frozen version of the ABI
-	$(CALLERS_ENV) $(PYTHON) -m pytest ffi-tests/abi $(PYTEST_ARGS)
+.PHONY: test-abi test-abi-monai abi-freeze
+ABI_PYTHON_TESTS := ffi-tests/abi/test_release_python.py
+ABI_MONAI_TESTS := ffi-tests/abi/test_release_monai.py
+
+test-abi: library standin venv ## Hold the C ABI, the C++ and Python signatures and the stored files to every release
+	$(CALLERS_ENV) $(PYTHON) -m pytest ffi-tests/abi --ignore=$(ABI_PYTHON_TESTS) --ignore=$(ABI_MONAI_TESTS) $(PYTEST_ARGS)
+	$(ON_STANDIN) $(PYTEST) $(ABI_PYTHON_TESTS) $(PYTEST_ARGS)
+
+test-abi-monai: library venv ## The same for medvox.monai, which needs torch and MONAI
+	$(PYTEST) $(ABI_MONAI_TESTS) $(PYTEST_ARGS)
 
 abi-freeze: library venv ## Record today's ABI in ffi-tests/abi, unless it breaks a frozen one; needs abigail-tools
 	$(CALLERS_ENV) $(PYTHON) ffi-tests/abi/gate.py "$(LIBRARY_DIR)/libmedvox.so"

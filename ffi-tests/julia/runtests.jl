@@ -31,4 +31,5 @@ const FILES = ["abi", "arrays", "compare", "stats", "patches", "tables", "device
         Random.seed!(1)
         include("test_$name.jl")
     end
+    isempty(ARGS) && include("../abi/test_release.jl")
 end
