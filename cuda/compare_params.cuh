@@ -1,4 +1,5 @@
-// Generated from src/gpu/compare/params.rs (checksum edba8a53) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/compare/params.rs (checksum edba8a53).
+// Do not edit: run `make cuda-params`.
 #pragma once
 
 #include "params.cuh"

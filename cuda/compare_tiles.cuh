@@ -93,13 +93,8 @@ struct alignas(8) Tile {
   __device__ u32 match(int line, int place, T bits) const {
     const T* values = &lines[line][8 * place];
     if constexpr (sizeof(T) == 1) {
-      // 128 in each byte that is equal. The dot products then weigh those by 1, 2, 4 and so on.
-      const auto equal = [&](u32 four) {
-        const u32 differences = four ^ bits * 0x01010101u;
-        return ~(((differences & 0x7F7F7F7F) + 0x7F7F7F7F) | differences) & 0x80808080;
-      };
       const uint2 eight = *reinterpret_cast<const uint2*>(values);
-      return __dp4a(equal(eight.x), 0x08040201u, __dp4a(equal(eight.y), 0x80402010u, 0u)) / 128;
+      return nonzero_bytes(eight.x ^ bits * 0x01010101u, eight.y ^ bits * 0x01010101u) ^ 0xFF;
     } else {
       u32 flags = 0;
 #pragma unroll

@@ -8,9 +8,8 @@
 // A voxel's index is its position in the bit arrays: C order, with each row padded to whole strips.
 #pragma once
 
-#include "labels.cuh"
-// After the structs that it uses.
 #include "components_params.cuh"
+#include "labels.cuh"
 
 constexpr int kWordBits = STRIPS_PER_WORD * LABEL_STRIP;
 static_assert(kWordBits == 64);

@@ -1,6 +1,8 @@
-// Generated from src/gpu/components/params.rs (checksum fabbf2a1) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/components/params.rs (checksum fabbf2a1).
+// Do not edit: run `make cuda-params`.
 #pragma once
 
+#include "labels_params.cuh"
 #include "params.cuh"
 
 constexpr const u32 COMPONENT_THREADS = 256;

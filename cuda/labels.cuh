@@ -37,9 +37,11 @@ __device__ inline bool has_label(T bits, const LabelBits& label) {
   return T(bits & label.keep) == T(label.wanted);
 }
 
-// Bit i is set if byte i is not 0. The sum carries into the top bit of such a byte, and the product gathers those bits.
-__device__ inline u32 nonzero_bytes(u32 word) {
-  return ((((word & 0x7F7F7F7F) + 0x7F7F7F7F) | word) & 0x80808080) * 0x00204081 >> 28;
+// A flag for each byte of `word(0)` to `word(3)` that is not 0.
+template <class Word>
+__device__ inline u32 flag_bytes(Word word) {
+  static_assert(LABEL_STRIP == 16);
+  return nonzero_bytes(word(0), word(1)) | nonzero_bytes(word(2), word(3)) << 8;
 }
 
 template <class T>
@@ -63,8 +65,7 @@ struct LabelStrip {
     u32 found = 0;
     if constexpr (sizeof(T) == 1) {
       const u32 keep = u8(label.keep) * 0x01010101u, wanted = u8(label.wanted) * 0x01010101u;
-#pragma unroll
-      for (u32 i = 0; i < LABEL_STRIP; i += 4) found |= nonzero_bytes((elements.words[i / 4] & keep) ^ wanted) << i;
+      found = flag_bytes([&](int i) { return (elements.words[i] & keep) ^ wanted; });
     } else {
 #pragma unroll
       for (u32 i = 0; i < LABEL_STRIP; ++i) found |= u32(!has_label(elements[i], label)) << i;
@@ -76,11 +77,10 @@ struct LabelStrip {
   __device__ u32 changes(const LabelMap& labels, T previous) const {
     u32 found = 0;
     if constexpr (sizeof(T) == 1) {
-#pragma unroll
-      for (u32 i = 0; i < LABEL_STRIP; i += 4) {
-        const u32 word = elements.words[i / 4], before = i == 0 ? u32(previous) << 24 : elements.words[i / 4 - 1];
-        found |= nonzero_bytes(word ^ __funnelshift_l(before, word, 8)) << i;
-      }
+      found = flag_bytes([&](int i) {
+        const u32 word = elements.words[i], before = i == 0 ? u32(previous) << 24 : elements.words[i - 1];
+        return word ^ __funnelshift_l(before, word, 8);
+      });
     } else {
 #pragma unroll
       for (u32 i = 0; i < LABEL_STRIP; ++i) {

@@ -1,4 +1,5 @@
-// Generated from src/gpu/labels/params.rs (checksum d6b9553e) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/labels/params.rs (checksum d6b9553e).
+// Do not edit: run `make cuda-params`.
 #pragma once
 
 #include "params.cuh"

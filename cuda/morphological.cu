@@ -2,7 +2,6 @@
 // are counted along the rows, spread along the other two axes, and tallied.
 #include "collective.cuh"
 #include "labels.cuh"
-// After the structs that it uses.
 #include "morphological_params.cuh"
 
 constexpr int kAhead = 8;          // loads that a thread has in flight

@@ -1,6 +1,8 @@
-// Generated from src/gpu/morphological/params.rs (checksum 852bbd49) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/morphological/params.rs (checksum 852bbd49).
+// Do not edit: run `make cuda-params`.
 #pragma once
 
+#include "labels_params.cuh"
 #include "params.cuh"
 
 constexpr const u32 MORPHOLOGICAL_THREADS = 256;

@@ -1,4 +1,5 @@
-// Generated from src/gpu/params.rs (checksum f1394804) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/params.rs (checksum f1394804).
+// Do not edit: run `make cuda-params`.
 #pragma once
 
 #include "common.cuh"

@@ -1,4 +1,5 @@
-// Generated from src/gpu/patches/params.rs (checksum 6c9ca3f3) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/patches/params.rs (checksum 6c9ca3f3).
+// Do not edit: run `make cuda-params`.
 #pragma once
 
 #include "params.cuh"

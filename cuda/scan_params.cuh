@@ -1,4 +1,5 @@
-// Generated from src/gpu/scan/params.rs (checksum 00877cfb) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/scan/params.rs (checksum 00877cfb).
+// Do not edit: run `make cuda-params`.
 #pragma once
 
 #include "params.cuh"

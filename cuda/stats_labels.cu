@@ -33,16 +33,9 @@ template <class T>
 __device__ inline u32 differing(const Strip<T, STRIP>& strip, Widened<T> bits) {
   u32 mask = 0;
   if constexpr (sizeof(T) == 1) {
-    // 0x80 in each byte that differs. Dot products then pack those flags, eight at a time.
-    const auto flags = [&](int word) {
-      const u32 difference = strip.words[word] ^ bits * 0x01010101u;
-      return (((difference & 0x7F7F7F7F) + 0x7F7F7F7F) | difference) & 0x80808080;
-    };
+    const u32 *words = strip.words, each = bits * 0x01010101u;
 #pragma unroll
-    for (int byte = 0; byte < 4; ++byte) {
-      const u32 packed = __dp4a(flags(2 * byte), 0x08040201u, __dp4a(flags(2 * byte + 1), 0x80402010u, 0u));
-      mask += byte == 0 ? packed >> 7 : packed << (8 * byte - 7);
-    }
+    for (int i = 0; i < 4; ++i) mask += nonzero_bytes(words[2 * i] ^ each, words[2 * i + 1] ^ each) << 8 * i;
   } else {
 #pragma unroll
     for (int i = 0; i < int(STRIP); ++i) {

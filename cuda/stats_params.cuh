@@ -1,4 +1,5 @@
-// Generated from src/gpu/stats/params.rs (checksum dbbcc017) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/stats/params.rs (checksum dbbcc017).
+// Do not edit: run `make cuda-params`.
 #pragma once
 
 #include "params.cuh"

@@ -2,17 +2,11 @@
 #pragma once
 
 #include "labels.cuh"
-// After the structs that it uses.
 #include "transform_params.cuh"
 
-// Each errs by at most 2 units in the last place. The stand-in driver has neither intrinsic.
-#ifdef __CUDACC__
+// Each errs by at most 2 units in the last place.
 __device__ inline float rough_quotient(float dividend, float divisor) { return __fdividef(dividend, divisor); }
 __device__ inline float rough_inverse_root(float value) { return rsqrtf(value); }
-#else
-inline float rough_quotient(float dividend, float divisor) { return dividend * (1 / divisor); }
-inline float rough_inverse_root(float value) { return 1 / sqrtf(value); }
-#endif
 
 // Beyond every takeover that two keys can give. Unlike infinity, it can be subtracted from itself.
 constexpr float kBeyond = 1e37f;

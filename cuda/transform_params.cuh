@@ -1,6 +1,8 @@
-// Generated from src/gpu/transform/params.rs (checksum e679217a) by `make cuda-params`. Do not edit.
+// Generated from src/gpu/transform/params.rs (checksum e679217a).
+// Do not edit: run `make cuda-params`.
 #pragma once
 
+#include "labels_params.cuh"
 #include "params.cuh"
 
 constexpr const u32 COLUMN_THREADS = 128;

@@ -14,6 +14,7 @@ import zlib
 from pathlib import Path
 
 SHARED = Path("src/gpu/params.rs")
+SOURCES = sorted(SHARED.parent.rglob(SHARED.name))
 
 CONFIG = """
 language = "C++"
@@ -57,6 +58,10 @@ def model_items(source: Path) -> dict[str, str]:
     return taken
 
 
+def declared_in(source: Path) -> dict[str, str]:
+    return {**model_items(source), **items(source)}
+
+
 def translate(cbindgen: str, declared: dict[str, str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         rust, config = Path(folder, "params.rs"), Path(folder, "cbindgen.toml")
@@ -67,21 +72,28 @@ def translate(cbindgen: str, declared: dict[str, str]) -> str:
 
 
 def header_of(source: Path) -> Path:
-    return Path("cuda", "params.cuh" if source == SHARED else f"{source.parent.name}_params.cuh")
+    return Path("cuda", "_".join(source.relative_to(SHARED.parent).parts)).with_suffix(".cuh")
+
+
+def includes(source: Path, code: str) -> list[str]:
+    """The shared header, and that of any module from which `source` takes a struct."""
+    if source == SHARED:
+        return ["common.cuh"]
+    foreign = set(re.findall(r"\b[A-Z]\w+", re.sub(r"//.*", "", code))) - set(declared_in(source))
+    needed = [other for other in SOURCES if other == SHARED or foreign & set(declared_in(other))]
+    return [header_of(other).name for other in needed]
 
 
 def write_header(cbindgen: str, clang_format: str, source: Path) -> None:
     # build.rs compares this checksum, so that kernels are never compiled against a stale header.
     checksum = zlib.crc32(source.read_text().encode())
-    header = header_of(source)
-    header.write_text(
-        f"// Generated from {source} (checksum {checksum:08x}) by `make cuda-params`. Do not edit.\n"
-        f'#pragma once\n\n#include "{"common.cuh" if source == SHARED else header_of(SHARED).name}"\n\n'
-        + translate(cbindgen, {**model_items(source), **items(source)})
-    )
+    header, code = header_of(source), translate(cbindgen, declared_in(source))
+    notice = f"// Generated from {source} (checksum {checksum:08x}).\n// Do not edit: run `make cuda-params`."
+    included = "".join(f'#include "{name}"\n' for name in includes(source, code))
+    header.write_text(f"{notice}\n#pragma once\n\n{included}\n{code}")
     subprocess.run([clang_format, "-i", header], check=True)
 
 
 if __name__ == "__main__":
-    for params in sorted(SHARED.parent.rglob(SHARED.name)):
+    for params in SOURCES:
         write_header(sys.argv[1], sys.argv[2], params)

@@ -259,6 +259,9 @@ inline float __double2float_rn(double x) { return float(x); }
 inline float __double2float_rd(double x) { return float(x) > x ? nextafterf(float(x), -INFINITY) : float(x); }
 inline float __double2float_ru(double x) { return float(x) < x ? nextafterf(float(x), INFINITY) : float(x); }
 
+inline float __fdividef(float dividend, float divisor) { return dividend * (1 / divisor); }
+inline float rsqrtf(float value) { return 1 / sqrtf(value); }
+
 // As in CUDA, a NaN operand loses.
 template <class A, class B>
 inline std::common_type_t<A, B, int> min(A a, B b) {

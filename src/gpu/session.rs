@@ -74,29 +74,6 @@ impl<'a> Session<'a> {
         self.launch(kernel, self.grid_for(items, kernel.threads), params)
     }
 
-    /// For kernels whose parameters are not generated yet.
-    pub fn launch_named(
-        &self,
-        module: &'static str,
-        name: &'static str,
-        grid: impl Into<Extent>,
-        threads: usize,
-        params: &impl NoUninit,
-    ) -> Result<()> {
-        self.launch(Kernel::new(module, name, threads as u32), grid, params)
-    }
-
-    /// Likewise.
-    pub fn launch_named_for(
-        &self,
-        module: &'static str,
-        name: &'static str,
-        items: usize,
-        params: &impl NoUninit,
-    ) -> Result<()> {
-        self.launch_for(Kernel::new(module, name, 256), items, params)
-    }
-
     /// Waits for the stream.
     pub fn synchronize(&self) -> Result<()> {
         self.read_back(&mut [])

@@ -10,7 +10,8 @@ use params::{
     SeedParams,
 };
 
-use super::labels::{LabelBits, LabelMap, WARP};
+use super::WARP;
+use super::labels::{LabelBits, LabelMap};
 use super::{Session, Volume, ensure_labels, scan};
 use crate::model::components::{Options, Walk, ensure_map_holds};
 use crate::model::{Result, View, ViewMut};

@@ -9,9 +9,6 @@ use super::{Ptr, Volume};
 use crate::model::View;
 use crate::model::transform::{Mask, needs_validation};
 
-/// The threads of a warp.
-pub const WARP: usize = 32;
-
 impl LabelMap {
     /// For a 3D view in device memory.
     pub fn new(labels: &View, bad: Ptr<u64>) -> Self {

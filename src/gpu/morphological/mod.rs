@@ -7,7 +7,8 @@ use params::{
     SurveyParams,
 };
 
-use super::labels::{MaskedMap, WARP};
+use super::WARP;
+use super::labels::MaskedMap;
 use super::{Session, ensure_labels};
 use crate::model::morphological::Histogram;
 use crate::model::transform::Mask;

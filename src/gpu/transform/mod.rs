@@ -6,7 +6,8 @@ mod params;
 use lattice::{Arithmetic, Lattice};
 use params::{COLUMN_BITS, COLUMN_THREADS, ColumnParams, LOWER_THREADS, LowerParams, Tables};
 
-use super::labels::{MaskedMap, WARP};
+use super::WARP;
+use super::labels::MaskedMap;
 use super::{Kernel, Session, ensure_labels};
 use crate::model::transform::{Options, needs_validation};
 use crate::model::{Result, View, ViewMut};
