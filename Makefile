@@ -98,7 +98,7 @@ clean: ## Remove what was built, but not what was fetched
 
 c-header: $(CBINDGEN) venv
 	$(CBINDGEN) --quiet --config cbindgen.toml --output include/medvox.h src/ffi/mod.rs
-	$(PYTHON) tools/python_abi.py include/medvox.h > bindings/python/medvox/_abi.py
+	$(PYTHON) tools/python_abi.py include/medvox.h > bindings/python/medvox/_native/abi.py
 
 cuda-params: $(CBINDGEN) venv ## Generate the CUDA twin of each params.rs under src/gpu
 	$(PYTHON) tools/cuda_params.py $(CBINDGEN) $(BIN)/clang-format

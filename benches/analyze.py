@@ -16,7 +16,7 @@ import yaml
 from numpy.typing import NDArray
 
 from medvox import files
-from medvox.files._run import worker_count
+from medvox.files.runs._run import worker_count
 
 
 def _seconds(work: Callable[[], object]) -> float:

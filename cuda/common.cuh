@@ -13,7 +13,7 @@ using i32 = int32_t;
 using u64 = unsigned long long;
 using i64 = long long;
 
-// As Ptr in src/gpu/pointer.rs.
+// As Ptr in src/gpu/runtime/pointer.rs.
 template <class T>
 using Ptr = T*;
 

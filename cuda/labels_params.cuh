@@ -1,4 +1,4 @@
-// Generated from src/gpu/labels/params.rs (checksum d6b9553e).
+// Generated from src/gpu/labels/params.rs (checksum ce2195ce).
 // Do not edit: run `make cuda-params`.
 #pragma once
 

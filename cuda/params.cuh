@@ -1,8 +1,14 @@
-// Generated from src/gpu/params.rs (checksum f1394804).
+// Generated from src/gpu/params.rs (checksum dd6a26ff).
 // Do not edit: run `make cuda-params`.
 #pragma once
 
 #include "common.cuh"
+
+enum class Metric : i32 {
+  Euclidean = 0,
+  Taxicab = 1,
+  Chessboard = 2,
+};
 
 // The discriminants are also the type codes that the CUDA kernels switch on.
 enum class DType : i32 {
@@ -19,12 +25,6 @@ enum class DType : i32 {
   BF16 = 10,
   F32 = 11,
   F64 = 12,
-};
-
-enum class Metric : i32 {
-  Euclidean = 0,
-  Taxicab = 1,
-  Chessboard = 2,
 };
 
 // A strided 3D array whose element type is known at run time.

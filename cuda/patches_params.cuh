@@ -1,4 +1,4 @@
-// Generated from src/gpu/patches/params.rs (checksum 6c9ca3f3).
+// Generated from src/gpu/patches/params.rs (checksum 01d7e6bd).
 // Do not edit: run `make cuda-params`.
 #pragma once
 

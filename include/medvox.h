@@ -30,6 +30,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The ABI that this header describes. It rises when something is added; nothing is ever removed or changed.
+#define MEDVOX_ABI_VERSION 1
+
+// Run on the GPU that holds any of a call's tensors, else on the CPU.
+#define MEDVOX_DEVICE_AUTO 0
+
+// Run on the CPU. A device tensor is an error.
+#define MEDVOX_DEVICE_CPU 1
+
+// Run on the GPU `device_id`. Host tensors are copied there for the call.
+#define MEDVOX_DEVICE_CUDA 2
+
 // MONAI's: edge voxels, the larger direction, linear percentiles.
 #define MEDVOX_CONVENTION_MONAI 0
 
@@ -87,17 +99,14 @@
 // The largest value.
 #define MEDVOX_STATISTIC_MAX 3
 
-// The ABI that this header describes. It rises when something is added; nothing is ever removed or changed.
-#define MEDVOX_ABI_VERSION 1
+// The straight line.
+#define MEDVOX_METRIC_EUCLIDEAN 0
 
-// Run on the GPU that holds any of a call's tensors, else on the CPU.
-#define MEDVOX_DEVICE_AUTO 0
+// The sum of the distances along the axes, each in mm.
+#define MEDVOX_METRIC_TAXICAB 1
 
-// Run on the CPU. A device tensor is an error.
-#define MEDVOX_DEVICE_CPU 1
-
-// Run on the GPU `device_id`. Host tensors are copied there for the call.
-#define MEDVOX_DEVICE_CUDA 2
+// The largest of the distances along the axes, each in mm.
+#define MEDVOX_METRIC_CHESSBOARD 2
 
 // The fewest patches that reach the end of the axis. The last may need padding.
 #define MEDVOX_BORDER_PAD 0
@@ -125,15 +134,6 @@
 
 // A shuffle that depends on `seed` alone.
 #define MEDVOX_ORDER_RANDOM 3
-
-// The straight line.
-#define MEDVOX_METRIC_EUCLIDEAN 0
-
-// The sum of the distances along the axes, each in mm.
-#define MEDVOX_METRIC_TAXICAB 1
-
-// The largest of the distances along the axes, each in mm.
-#define MEDVOX_METRIC_CHESSBOARD 2
 
 // The fill.
 #define MEDVOX_PAD_CONSTANT 0
@@ -242,6 +242,39 @@ typedef struct medvox_table medvox_table;
 // `MEDVOX_OK`, or why a call failed. Later versions may add values.
 typedef int32_t medvox_status;
 
+// Options of `medvox_context_new`.
+typedef struct medvox_context_options {
+  size_t struct_size;
+  // A `MEDVOX_DEVICE_` value.
+  int32_t device;
+  // The GPU's number, for `MEDVOX_DEVICE_CUDA`.
+  int32_t device_id;
+  // CPU threads for a call, the calling one included. 0: every core that the process may use.
+  size_t threads;
+  // The most device memory that the context may hold. 0: no cap.
+  size_t max_device_bytes;
+} medvox_context_options;
+
+// Room for the message of a failed call. The caller owns it.
+typedef struct medvox_error {
+  // UTF-8, ending in a zero byte. Empty after a call that succeeded.
+  char message[512];
+} medvox_error;
+
+// Receives the share done, from 0 to 1, on the calling thread. A non-zero return cancels the call.
+typedef int32_t (*medvox_progress)(void *data, double share);
+
+// Settings of one call. NULL in its place means the default stream and no callback.
+typedef struct medvox_call {
+  size_t struct_size;
+  // The `cudaStream_t` or `CUstream` for GPU work. NULL: the legacy default stream.
+  void *stream;
+  // Called as each stage starts, and about every 20 ms within a stage on the CPU. It must not throw.
+  medvox_progress progress;
+  // Passed to `progress`.
+  void *progress_data;
+} medvox_call;
+
 // Where a tensor's elements are. Laid out as DLPack's `DLDevice`.
 typedef struct medvox_memory {
   // A `MEDVOX_MEMORY_` value.
@@ -273,53 +306,6 @@ typedef struct medvox_tensor {
   const int64_t *strides;
   uint64_t byte_offset;
 } medvox_tensor;
-
-// Options of `medvox_case_stats`.
-typedef struct medvox_case_stats_options {
-  size_t struct_size;
-  // Each from 0 to 100. NULL: 0.5, 10, 90 and 99.5.
-  const double *percentiles;
-  size_t percentile_count;
-  // If `has_ignore` is 1: a label that gets no row, no components and no part in the foreground.
-  int64_t ignore;
-  int32_t has_ignore;
-  // A `MEDVOX_NAN_` value.
-  int32_t nan;
-  // 1 finds the connected components of every label, 0 included.
-  int32_t components;
-  // As in `medvox_components_options`.
-  int32_t connectivity;
-  // 1 leaves the first spatial axis uncropped, as MONAI does.
-  int32_t keep_first_axis;
-  // Must be 0.
-  int32_t reserved;
-  // `histogram_count` numbers of bins.
-  const int64_t *histogram_bins;
-  // `histogram_count` pairs of a lowest and a highest edge. NULL: -500 and 500.
-  const double *histogram_ranges;
-  // 0 for no histogram, 1 for the same bins in every channel, or the number of channels.
-  size_t histogram_count;
-} medvox_case_stats_options;
-
-// Receives the share done, from 0 to 1, on the calling thread. A non-zero return cancels the call.
-typedef int32_t (*medvox_progress)(void *data, double share);
-
-// Settings of one call. NULL in its place means the default stream and no callback.
-typedef struct medvox_call {
-  size_t struct_size;
-  // The `cudaStream_t` or `CUstream` for GPU work. NULL: the legacy default stream.
-  void *stream;
-  // Called as each stage starts, and about every 20 ms within a stage on the CPU. It must not throw.
-  medvox_progress progress;
-  // Passed to `progress`.
-  void *progress_data;
-} medvox_call;
-
-// Room for the message of a failed call. The caller owns it.
-typedef struct medvox_error {
-  // UTF-8, ending in a zero byte. Empty after a call that succeeded.
-  char message[512];
-} medvox_error;
 
 // Options of `medvox_compare` and `medvox_surface_points`.
 typedef struct medvox_compare_options {
@@ -377,6 +363,34 @@ typedef struct medvox_aggregate_options {
   int32_t skip_misses;
 } medvox_aggregate_options;
 
+// Options of `medvox_morphological_hausdorff`.
+typedef struct medvox_morphological_hausdorff_options {
+  size_t struct_size;
+  // The share of each mask's uncovered voxels to reach, above 0 and at most 1. 0 means 1.
+  double percent;
+  // 1 if `label` is set. Otherwise the masks are every voxel that is not 0.
+  int32_t has_label;
+  // Must be 0.
+  int32_t reserved;
+  // The label whose voxels are the masks.
+  int64_t label;
+} medvox_morphological_hausdorff_options;
+
+// Options of `medvox_distance_transform`.
+typedef struct medvox_distance_transform_options {
+  size_t struct_size;
+  // A `MEDVOX_METRIC_` value.
+  int32_t metric;
+  // 1 measures to the nearest voxel of the mask, rather than to the nearest outside it.
+  int32_t to_mask;
+  // 1 if `label` is set. Otherwise the mask is every voxel that is not 0.
+  int32_t has_label;
+  // Must be 0.
+  int32_t reserved;
+  // The label whose voxels are the mask.
+  int64_t label;
+} medvox_distance_transform_options;
+
 // Options of `medvox_components`.
 typedef struct medvox_components_options {
   size_t struct_size;
@@ -391,19 +405,6 @@ typedef struct medvox_components_options {
   // A label whose voxels belong to no component.
   int64_t ignore;
 } medvox_components_options;
-
-// Options of `medvox_context_new`.
-typedef struct medvox_context_options {
-  size_t struct_size;
-  // A `MEDVOX_DEVICE_` value.
-  int32_t device;
-  // The GPU's number, for `MEDVOX_DEVICE_CUDA`.
-  int32_t device_id;
-  // CPU threads for a call, the calling one included. 0: every core that the process may use.
-  size_t threads;
-  // The most device memory that the context may hold. 0: no cap.
-  size_t max_device_bytes;
-} medvox_context_options;
 
 // Options of `medvox_grid_new`. Each list is NULL or has one value per spatial axis.
 typedef struct medvox_grid_options {
@@ -447,19 +448,6 @@ typedef struct medvox_select_options {
   // For `MEDVOX_ORDER_RANDOM`. A seed gives the same draws on every platform and in every version.
   uint64_t seed;
 } medvox_select_options;
-
-// Options of `medvox_morphological_hausdorff`.
-typedef struct medvox_morphological_hausdorff_options {
-  size_t struct_size;
-  // The share of each mask's uncovered voxels to reach, above 0 and at most 1. 0 means 1.
-  double percent;
-  // 1 if `label` is set. Otherwise the masks are every voxel that is not 0.
-  int32_t has_label;
-  // Must be 0.
-  int32_t reserved;
-  // The label whose voxels are the masks.
-  int64_t label;
-} medvox_morphological_hausdorff_options;
 
 // Options of `medvox_pad`.
 typedef struct medvox_pad_options {
@@ -523,6 +511,33 @@ typedef struct medvox_write_back_options {
   size_t first;
 } medvox_write_back_options;
 
+// Options of `medvox_case_stats`.
+typedef struct medvox_case_stats_options {
+  size_t struct_size;
+  // Each from 0 to 100. NULL: 0.5, 10, 90 and 99.5.
+  const double *percentiles;
+  size_t percentile_count;
+  // If `has_ignore` is 1: a label that gets no row, no components and no part in the foreground.
+  int64_t ignore;
+  int32_t has_ignore;
+  // A `MEDVOX_NAN_` value.
+  int32_t nan;
+  // 1 finds the connected components of every label, 0 included.
+  int32_t components;
+  // As in `medvox_components_options`.
+  int32_t connectivity;
+  // 1 leaves the first spatial axis uncropped, as MONAI does.
+  int32_t keep_first_axis;
+  // Must be 0.
+  int32_t reserved;
+  // `histogram_count` numbers of bins.
+  const int64_t *histogram_bins;
+  // `histogram_count` pairs of a lowest and a highest edge. NULL: -500 and 500.
+  const double *histogram_ranges;
+  // 0 for no histogram, 1 for the same bins in every channel, or the number of channels.
+  size_t histogram_count;
+} medvox_case_stats_options;
+
 // Options of `medvox_label_stats`.
 typedef struct medvox_label_stats_options {
   size_t struct_size;
@@ -546,21 +561,6 @@ typedef struct medvox_column {
   // Must be 0.
   int32_t reserved;
 } medvox_column;
-
-// Options of `medvox_distance_transform`.
-typedef struct medvox_distance_transform_options {
-  size_t struct_size;
-  // A `MEDVOX_METRIC_` value.
-  int32_t metric;
-  // 1 measures to the nearest voxel of the mask, rather than to the nearest outside it.
-  int32_t to_mask;
-  // 1 if `label` is set. Otherwise the mask is every voxel that is not 0.
-  int32_t has_label;
-  // Must be 0.
-  int32_t reserved;
-  // The label whose voxels are the mask.
-  int64_t label;
-} medvox_distance_transform_options;
 
 // Success.
 #define MEDVOX_OK 0
@@ -620,115 +620,6 @@ typedef struct medvox_distance_transform_options {
 extern "C" {
 #endif // __cplusplus
 
-// Measures one case: its geometry, the crop to the voxels above 0, the foreground (labels above 0), each label, and
-// on request components and histograms.
-//
-// `image` has `spatial_axes` axes, or one more of channels in front. `labels` has the spatial shape, or is NULL.
-// `spacing` may be NULL, for steps of 1. Free `*result` with `medvox_case_free`.
-medvox_status medvox_case_stats(const struct medvox_context *context,
-                                const struct medvox_tensor *image,
-                                const struct medvox_tensor *labels,
-                                int32_t spatial_axes,
-                                const double *spacing,
-                                const struct medvox_case_stats_options *options,
-                                struct medvox_case **result,
-                                const struct medvox_call *call,
-                                struct medvox_error *error);
-
-// Frees a case. Its tables, and summaries that it was added to, stay valid.
-void medvox_case_free(struct medvox_case *stats);
-
-// Makes the table `name`, to be freed with `medvox_table_free`. A table of something that was not measured has no
-// rows. "Intensities" are the columns `count`, `nan_count`, `min`, `max`, `mean`, `stdev`, `median` and `p<q>` of
-// `medvox_label_stats`; with no voxel to measure, the counts are 0 and the rest NaN.
-//
-// "geometry"    One row: `channels`, `shape_i`, `spacing_i`, `size_i` (shape times spacing).
-// "crop"        By `channel`: the box of the voxels above 0 (`start_i`, `stop_i`, `shape_i`), and the intensities of
-//               all voxels in it. The box is all 0 if no voxel is above 0.
-// "foreground"  By `channel`: the intensities under the labels above 0.
-// "labels"      The table of `medvox_label_stats`, and the label's number of `components` if they were asked for.
-// "components"  The table of `medvox_components`, label 0 included, and each box's `shape_i`.
-// "histogram"   By `channel` and bin: the edges `low` and `high`, and `count`. A bin holds its low edge, and the last
-//               its high edge too.
-medvox_status medvox_case_table(const struct medvox_case *stats,
-                                const char *name,
-                                struct medvox_table **table,
-                                struct medvox_error *error);
-
-// As `medvox_summary_to_bytes`, for a case that is to be added to a summary elsewhere.
-medvox_status medvox_case_to_bytes(const struct medvox_case *stats,
-                                   void *bytes,
-                                   size_t capacity,
-                                   size_t *size,
-                                   struct medvox_error *error);
-
-// As `medvox_summary_from_bytes`, for what `medvox_case_to_bytes` wrote.
-medvox_status medvox_case_from_bytes(const void *bytes,
-                                     size_t size,
-                                     struct medvox_case **result,
-                                     struct medvox_error *error);
-
-// Scores `pred` against `reference`, two label maps of one shape, with a row for each label. `spatial_axes` is 2 or 3,
-// and `spacing` is in mm (NULL: 1). docs/distances.md defines the columns, which start with:
-//
-//   label                       int64
-//   status                      "ok", "pred_empty", "ref_empty" or "both_empty"
-//   dice, hd, hd95, assd, nsd   float64; one `hd<q>` for each percentile, and `nsd` only with a tolerance
-medvox_status medvox_compare(const struct medvox_context *context,
-                             const struct medvox_tensor *pred,
-                             const struct medvox_tensor *reference,
-                             int32_t spatial_axes,
-                             const double *spacing,
-                             const struct medvox_compare_options *options,
-                             struct medvox_table **table,
-                             const struct medvox_call *call,
-                             struct medvox_error *error);
-
-// Lists every point that `medvox_compare` measures with the same arguments, by label, then side, then in C order.
-// Columns: `label`, `side` ("pred" or "ref"), `index_0` and so on, `distance`, and `weight` (a surface element's area,
-// else 1). A label with an empty mask has no points.
-medvox_status medvox_surface_points(const struct medvox_context *context,
-                                    const struct medvox_tensor *pred,
-                                    const struct medvox_tensor *reference,
-                                    int32_t spatial_axes,
-                                    const double *spacing,
-                                    const struct medvox_compare_options *options,
-                                    struct medvox_table **table,
-                                    const struct medvox_call *call,
-                                    struct medvox_error *error);
-
-// Reduces tables from `medvox_compare` to a row for each label, ascending: `cases`, `misses`, a count for each status,
-// and the statistic of each float64 column under its own name. Rows with both masks empty are counted and left out.
-// Tables that differ in their float64 columns, convention or metric are refused.
-medvox_status medvox_aggregate(const struct medvox_table *const *tables,
-                               size_t table_count,
-                               const struct medvox_aggregate_options *options,
-                               struct medvox_table **table,
-                               struct medvox_error *error);
-
-// Finds the connected components of every label: the largest sets of voxels of one label that neighbours link.
-//
-// `labels` has `spatial_axes` axes, 2 or 3. `spacing` holds one step for each, or is NULL for steps of 1.
-//
-// `*table` gets one row for each component, in the C order of the components' first voxels, whatever the strides.
-// Free it with `medvox_table_free`. Its columns are `label`, `component` (the row's number, from 1), `count`, `volume`
-// (the only double), and the box as `start_0`, `start_1`... and `stop_0`, `stop_1`..., with the stops exclusive.
-//
-// `map` may be NULL. Otherwise it has the shape of `labels` and any integer type, and each voxel gets its `component`,
-// or 0 if it is in none. If the type cannot hold the last number, the call fails with `MEDVOX_ERROR_OVERFLOW` and
-// leaves `map` as it was.
-//
-// On a GPU the call waits on the stream for the table. A `map` in device memory is written by work enqueued after that.
-medvox_status medvox_components(const struct medvox_context *context,
-                                const struct medvox_tensor *labels,
-                                int32_t spatial_axes,
-                                const double *spacing,
-                                const struct medvox_components_options *options,
-                                const struct medvox_tensor *map,
-                                struct medvox_table **table,
-                                const struct medvox_call *call,
-                                struct medvox_error *error);
-
 // The library's `MEDVOX_ABI_VERSION`. A program works with any library whose value is at least its header's.
 uint32_t medvox_abi_version(void);
 
@@ -782,6 +673,115 @@ medvox_status medvox_device_synchronize(int32_t device_id, const struct medvox_c
 // Holds back further work on the stream `later` until the work now on the stream `earlier` is done. The host does not
 // wait. Both belong to the GPU `device_id`; NULL is the legacy default stream.
 medvox_status medvox_device_order_streams(int32_t device_id, void *earlier, void *later, struct medvox_error *error);
+
+// Scores `pred` against `reference`, two label maps of one shape, with a row for each label. `spatial_axes` is 2 or 3,
+// and `spacing` is in mm (NULL: 1). docs/distances.md defines the columns, which start with:
+//
+//   label                       int64
+//   status                      "ok", "pred_empty", "ref_empty" or "both_empty"
+//   dice, hd, hd95, assd, nsd   float64; one `hd<q>` for each percentile, and `nsd` only with a tolerance
+medvox_status medvox_compare(const struct medvox_context *context,
+                             const struct medvox_tensor *pred,
+                             const struct medvox_tensor *reference,
+                             int32_t spatial_axes,
+                             const double *spacing,
+                             const struct medvox_compare_options *options,
+                             struct medvox_table **table,
+                             const struct medvox_call *call,
+                             struct medvox_error *error);
+
+// Lists every point that `medvox_compare` measures with the same arguments, by label, then side, then in C order.
+// Columns: `label`, `side` ("pred" or "ref"), `index_0` and so on, `distance`, and `weight` (a surface element's area,
+// else 1). A label with an empty mask has no points.
+medvox_status medvox_surface_points(const struct medvox_context *context,
+                                    const struct medvox_tensor *pred,
+                                    const struct medvox_tensor *reference,
+                                    int32_t spatial_axes,
+                                    const double *spacing,
+                                    const struct medvox_compare_options *options,
+                                    struct medvox_table **table,
+                                    const struct medvox_call *call,
+                                    struct medvox_error *error);
+
+// Reduces tables from `medvox_compare` to a row for each label, ascending: `cases`, `misses`, a count for each status,
+// and the statistic of each float64 column under its own name. Rows with both masks empty are counted and left out.
+// Tables that differ in their float64 columns, convention or metric are refused.
+medvox_status medvox_aggregate(const struct medvox_table *const *tables,
+                               size_t table_count,
+                               const struct medvox_aggregate_options *options,
+                               struct medvox_table **table,
+                               struct medvox_error *error);
+
+// Counts the face-neighbour dilations after which each of two masks covers `percent` of the other's uncovered voxels,
+// those outside it. This is a city-block count of voxels, not a Euclidean distance, and it takes no spacing.
+//
+// `a` and `b` are label maps of one shape, with `spatial_axes` axes, 2 or 3, whose lengths add up to less than
+// 2^31 - 1.
+//
+// `*table` gets one row. Free it with `medvox_table_free`. Its columns are:
+// - `status` (text): "ok", "a_empty", "b_empty" or "both_empty";
+// - `percent` (double), as used;
+// - `distance_a_to_b` (double), the dilations of `b` that reach `a`; `distance_b_to_a`; and `distance`, the larger;
+// - `mean_a_to_b`, `mean_b_to_a` and `mean` (double): the mean dilation that reaches an uncovered voxel of `a`, of
+//   `b`, and of either, whatever `percent` is;
+// - `count_a`, `count_b`, `uncovered_a` and `uncovered_b` (int64), in voxels.
+//
+// A distance or mean is 0 with no uncovered voxel. All are infinity if one mask is empty, and NaN if both are.
+//
+// `map` may be NULL. Otherwise it has the shape of `a` and is int32 or float32. Each uncovered voxel gets the dilation
+// that reaches it, or -1 (infinity in float32) if the other mask is empty. All other voxels get 0.
+//
+// On a GPU the call waits on the stream.
+medvox_status medvox_morphological_hausdorff(const struct medvox_context *context,
+                                             const struct medvox_tensor *a,
+                                             const struct medvox_tensor *b,
+                                             int32_t spatial_axes,
+                                             const struct medvox_morphological_hausdorff_options *options,
+                                             const struct medvox_tensor *map,
+                                             struct medvox_table **table,
+                                             const struct medvox_call *call,
+                                             struct medvox_error *error);
+
+// Writes each voxel's exact distance to the nearest voxel outside a mask, between centres and in the spacing's unit.
+// Voxels outside the mask get 0. Only the array's own voxels count: with none to reach, every distance is infinity.
+//
+// `labels` has `spatial_axes` axes, 2 or 3, whose lengths add up to less than 2^31 - 1. `spacing` holds one step for
+// each, or is NULL for steps of 1. `out` has the shape of `labels` and is float32 or float64; the arithmetic is in
+// double either way. The call is fastest when the two have their axes in the same order in memory. If it fails, `out`
+// may hold anything.
+//
+// On device tensors the call only enqueues, unless `labels` is of a float type or uint64, whose values it must check.
+medvox_status medvox_distance_transform(const struct medvox_context *context,
+                                        const struct medvox_tensor *labels,
+                                        int32_t spatial_axes,
+                                        const double *spacing,
+                                        const struct medvox_distance_transform_options *options,
+                                        const struct medvox_tensor *out,
+                                        const struct medvox_call *call,
+                                        struct medvox_error *error);
+
+// Finds the connected components of every label: the largest sets of voxels of one label that neighbours link.
+//
+// `labels` has `spatial_axes` axes, 2 or 3. `spacing` holds one step for each, or is NULL for steps of 1.
+//
+// `*table` gets one row for each component, in the C order of the components' first voxels, whatever the strides.
+// Free it with `medvox_table_free`. Its columns are `label`, `component` (the row's number, from 1), `count`, `volume`
+// (the only double), and the box as `start_0`, `start_1`... and `stop_0`, `stop_1`..., with the stops exclusive.
+//
+// `map` may be NULL. Otherwise it has the shape of `labels` and any integer type, and each voxel gets its `component`,
+// or 0 if it is in none. If the type cannot hold the last number, the call fails with `MEDVOX_ERROR_OVERFLOW` and
+// leaves `map` as it was.
+//
+// On a GPU the call waits on the stream for the table. A `map` in device memory is written by work enqueued after that.
+medvox_status medvox_components(const struct medvox_context *context,
+                                const struct medvox_tensor *labels,
+                                int32_t spatial_axes,
+                                const double *spacing,
+                                const struct medvox_components_options *options,
+                                const struct medvox_tensor *map,
+                                struct medvox_table **table,
+                                const struct medvox_call *call,
+                                struct medvox_error *error);
 
 // Makes a regular grid for images of `shape`, to be freed with `medvox_grid_free`. Its memory does not grow with its size.
 //
@@ -855,36 +855,6 @@ medvox_status medvox_grid_locations(const struct medvox_grid *grid,
                                     int64_t *indices,
                                     struct medvox_error *error);
 
-// Counts the face-neighbour dilations after which each of two masks covers `percent` of the other's uncovered voxels,
-// those outside it. This is a city-block count of voxels, not a Euclidean distance, and it takes no spacing.
-//
-// `a` and `b` are label maps of one shape, with `spatial_axes` axes, 2 or 3, whose lengths add up to less than
-// 2^31 - 1.
-//
-// `*table` gets one row. Free it with `medvox_table_free`. Its columns are:
-// - `status` (text): "ok", "a_empty", "b_empty" or "both_empty";
-// - `percent` (double), as used;
-// - `distance_a_to_b` (double), the dilations of `b` that reach `a`; `distance_b_to_a`; and `distance`, the larger;
-// - `mean_a_to_b`, `mean_b_to_a` and `mean` (double): the mean dilation that reaches an uncovered voxel of `a`, of
-//   `b`, and of either, whatever `percent` is;
-// - `count_a`, `count_b`, `uncovered_a` and `uncovered_b` (int64), in voxels.
-//
-// A distance or mean is 0 with no uncovered voxel. All are infinity if one mask is empty, and NaN if both are.
-//
-// `map` may be NULL. Otherwise it has the shape of `a` and is int32 or float32. Each uncovered voxel gets the dilation
-// that reaches it, or -1 (infinity in float32) if the other mask is empty. All other voxels get 0.
-//
-// On a GPU the call waits on the stream.
-medvox_status medvox_morphological_hausdorff(const struct medvox_context *context,
-                                             const struct medvox_tensor *a,
-                                             const struct medvox_tensor *b,
-                                             int32_t spatial_axes,
-                                             const struct medvox_morphological_hausdorff_options *options,
-                                             const struct medvox_tensor *map,
-                                             struct medvox_table **table,
-                                             const struct medvox_call *call,
-                                             struct medvox_error *error);
-
 // Pads a whole array of any rank, as `numpy.pad` does, at any width.
 //
 // `before` has a width for each axis of `image`. `out` has the same rank and type, and what is left of its shape is the
@@ -947,6 +917,54 @@ medvox_status medvox_grid_write_back(const struct medvox_context *context,
                                      const struct medvox_call *call,
                                      struct medvox_error *error);
 
+// Measures one case: its geometry, the crop to the voxels above 0, the foreground (labels above 0), each label, and
+// on request components and histograms.
+//
+// `image` has `spatial_axes` axes, or one more of channels in front. `labels` has the spatial shape, or is NULL.
+// `spacing` may be NULL, for steps of 1. Free `*result` with `medvox_case_free`.
+medvox_status medvox_case_stats(const struct medvox_context *context,
+                                const struct medvox_tensor *image,
+                                const struct medvox_tensor *labels,
+                                int32_t spatial_axes,
+                                const double *spacing,
+                                const struct medvox_case_stats_options *options,
+                                struct medvox_case **result,
+                                const struct medvox_call *call,
+                                struct medvox_error *error);
+
+// Frees a case. Its tables, and summaries that it was added to, stay valid.
+void medvox_case_free(struct medvox_case *stats);
+
+// Makes the table `name`, to be freed with `medvox_table_free`. A table of something that was not measured has no
+// rows. "Intensities" are the columns `count`, `nan_count`, `min`, `max`, `mean`, `stdev`, `median` and `p<q>` of
+// `medvox_label_stats`; with no voxel to measure, the counts are 0 and the rest NaN.
+//
+// "geometry"    One row: `channels`, `shape_i`, `spacing_i`, `size_i` (shape times spacing).
+// "crop"        By `channel`: the box of the voxels above 0 (`start_i`, `stop_i`, `shape_i`), and the intensities of
+//               all voxels in it. The box is all 0 if no voxel is above 0.
+// "foreground"  By `channel`: the intensities under the labels above 0.
+// "labels"      The table of `medvox_label_stats`, and the label's number of `components` if they were asked for.
+// "components"  The table of `medvox_components`, label 0 included, and each box's `shape_i`.
+// "histogram"   By `channel` and bin: the edges `low` and `high`, and `count`. A bin holds its low edge, and the last
+//               its high edge too.
+medvox_status medvox_case_table(const struct medvox_case *stats,
+                                const char *name,
+                                struct medvox_table **table,
+                                struct medvox_error *error);
+
+// As `medvox_summary_to_bytes`, for a case that is to be added to a summary elsewhere.
+medvox_status medvox_case_to_bytes(const struct medvox_case *stats,
+                                   void *bytes,
+                                   size_t capacity,
+                                   size_t *size,
+                                   struct medvox_error *error);
+
+// As `medvox_summary_from_bytes`, for what `medvox_case_to_bytes` wrote.
+medvox_status medvox_case_from_bytes(const void *bytes,
+                                     size_t size,
+                                     struct medvox_case **result,
+                                     struct medvox_error *error);
+
 // Measures `image` under each label of `labels`, 0 included.
 //
 // `image` has the shape of `labels`, or one more axis of channels in front. `spacing` may be NULL, for steps of 1.
@@ -965,9 +983,6 @@ medvox_status medvox_label_stats(const struct medvox_context *context,
                                  struct medvox_table **table,
                                  const struct medvox_call *call,
                                  struct medvox_error *error);
-
-// The status's name as a static string, such as "ok" or "null_pointer"; "unknown" for any other number.
-const char *medvox_status_name(medvox_status status);
 
 // Makes a summary of no cases, to be freed with `medvox_summary_free`.
 medvox_status medvox_summary_new(struct medvox_summary **summary, struct medvox_error *error);
@@ -1020,6 +1035,9 @@ medvox_status medvox_summary_from_bytes(const void *bytes,
                                         struct medvox_summary **summary,
                                         struct medvox_error *error);
 
+// The status's name as a static string, such as "ok" or "null_pointer"; "unknown" for any other number.
+const char *medvox_status_name(medvox_status status);
+
 // Makes a table from copies of `column_count` columns of `rows` values, such as one that was stored or sent.
 medvox_status medvox_table_new(const struct medvox_column *columns,
                                size_t column_count,
@@ -1059,24 +1077,6 @@ medvox_status medvox_table_text(const struct medvox_table *table,
                                 const char *name,
                                 const char *const **values,
                                 struct medvox_error *error);
-
-// Writes each voxel's exact distance to the nearest voxel outside a mask, between centres and in the spacing's unit.
-// Voxels outside the mask get 0. Only the array's own voxels count: with none to reach, every distance is infinity.
-//
-// `labels` has `spatial_axes` axes, 2 or 3, whose lengths add up to less than 2^31 - 1. `spacing` holds one step for
-// each, or is NULL for steps of 1. `out` has the shape of `labels` and is float32 or float64; the arithmetic is in
-// double either way. The call is fastest when the two have their axes in the same order in memory. If it fails, `out`
-// may hold anything.
-//
-// On device tensors the call only enqueues, unless `labels` is of a float type or uint64, whose values it must check.
-medvox_status medvox_distance_transform(const struct medvox_context *context,
-                                        const struct medvox_tensor *labels,
-                                        int32_t spatial_axes,
-                                        const double *spacing,
-                                        const struct medvox_distance_transform_options *options,
-                                        const struct medvox_tensor *out,
-                                        const struct medvox_call *call,
-                                        struct medvox_error *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -2,7 +2,8 @@
 
 use std::ffi::{CStr, c_char};
 
-use medvox::gpu::{Pool, Session, Stream, memory, scan};
+use medvox::gpu::runtime::memory;
+use medvox::gpu::{Pool, Session, Stream, scan};
 use medvox::model::{DType, Place, Status, View, ViewMut};
 
 fn open(pool: &Pool) -> Session<'_> {

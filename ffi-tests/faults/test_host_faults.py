@@ -16,9 +16,10 @@ import numpy as np
 import pytest
 
 import medvox
-from medvox import _abi, _interrupt
-from medvox._convert import options
-from medvox._library import checked
+from medvox._native import abi as _abi
+from medvox._native import interrupt as _interrupt
+from medvox._native.convert import options
+from medvox._native.library import checked
 
 SLOW = bool(os.environ.get("MEDVOX_SLOW"))
 process = ctypes.CDLL(None)

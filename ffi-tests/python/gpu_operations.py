@@ -7,9 +7,10 @@ from types import SimpleNamespace
 import numpy as np
 
 import medvox
-from medvox import _abi, _interrupt
-from medvox._convert import options
-from medvox._library import Handle, checked, lib
+from medvox._native import abi as _abi
+from medvox._native import interrupt as _interrupt
+from medvox._native.convert import options
+from medvox._native.library import Handle, checked, lib
 
 SHAPE, SPACING = (5, 9, 36), (2.0, 0.7, 1.1)
 GRID = medvox.Grid(SHAPE, (4, 6, 16), stride=(3, 4, 12))

@@ -7,7 +7,8 @@ import pytest
 
 import medvox
 import saved_scans as saved
-from medvox import _datastats, files
+from medvox import files
+from medvox._stats import datastats as _datastats
 from saved_scans import AFFINE, FORMS, SPACING, label_map, nibabel, nifti, patched, scores_of
 
 PRED, REF = label_map(1), label_map(2)

@@ -11,7 +11,7 @@ import pytest
 
 import medvox
 from gpu_operations import OPERATIONS, Context, arrays, contents, staged_copy
-from medvox._library import checked, lib
+from medvox._native.library import checked, lib
 from standin_hooks import ILLEGAL_ADDRESS, UNKNOWN
 
 every_operation = pytest.mark.parametrize("operation", OPERATIONS)

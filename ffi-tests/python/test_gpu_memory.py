@@ -18,7 +18,7 @@ from fake_frameworks import Cupy, CupyDevice, Torch
 from gpu_operations import OPERATIONS, Context, arrays, contents
 from interop import IMAGE, LABELS, PATCHES, address, halves
 from medvox import DeviceArray
-from medvox._library import checked
+from medvox._native.library import checked
 
 MIB = 1 << 20
 GRANULE = 2 * MIB

@@ -113,7 +113,8 @@ def capabilities(first, second):
 
 @pytest.mark.parametrize(("capability", "advice"), [(70, "70 in MEDVOX_CUDA_ARCHS.*nvcc 12"), (61, "need 70 or later")])
 def test_a_gpu_without_kernels_is_not_listed_and_is_explained(standin, capability, advice):
-    refusal, *rest = lines(f"{REPORT}; print(medvox._library.lib.medvox_gpu_count())", **capabilities(capability, 70))
+    count = "medvox._native.library.lib.medvox_gpu_count()"
+    refusal, *rest = lines(f"{REPORT}; print({count})", **capabilities(capability, 70))
     assert re.match(f"no_gpu: medvox has no kernel that cuda:0 can run.*{advice}", refusal)
     assert rest == ["1 found", "['cpu']", "0"]
 
@@ -193,7 +194,7 @@ def test_cuda_inherited_through_fork_is_refused(cuda, parent):
             print(outcome(), outcome(None), sep="\\n")
             del held
             medvox.release_memory()
-            medvox._context._contexts.clear()
+            medvox._native.context._contexts.clear()
             print(medvox.device_bytes(), medvox.devices())
         in_child(child)
         print(outcome())

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import medvox
-from medvox import _datastats
+from medvox._stats import datastats as _datastats
 from monai_peer import KINDS, assert_same, monai, ours, pick, torch, with_meta
 
 theirs = monai.auto3dseg

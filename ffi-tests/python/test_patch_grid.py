@@ -9,9 +9,10 @@ import pytest
 
 import medvox
 import patch_oracle as oracle
-from medvox import Grid, _abi
-from medvox._call import Call
-from medvox._convert import options
+from medvox import Grid
+from medvox._native import abi as _abi
+from medvox._native.call import Call
+from medvox._native.convert import options
 
 
 @pytest.mark.parametrize("border", oracle.BORDERS)

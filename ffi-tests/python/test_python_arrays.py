@@ -11,8 +11,8 @@ import pytest
 import medvox
 from interop import IMAGE, LABELS, MEANS, PATCHES, DLPackOnly, OldDLPackOnly, halves, means, run_python
 from layouts import LAYOUTS
-from medvox import _dlpack
-from medvox._call import Call
+from medvox._native import dlpack as _dlpack
+from medvox._native.call import Call
 
 needs_dlpack_1 = pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="NumPy lacks DLPack 1.0")
 
@@ -244,7 +244,7 @@ def test_jax_in_gives_jax_out_without_a_copy():
         os.environ["JAX_PLATFORMS"] = "cpu"
         import jax, jax.numpy as jnp, numpy as np, medvox, pytest
         from interop import *
-        from medvox._call import Call
+        from medvox._native.call import Call
 
         for dtype in "int16", "float32", "bfloat16", "bool":
             image = jnp.asarray(IMAGE, dtype)

@@ -22,9 +22,11 @@ from interop import (
     run_python,
 )
 from layouts import LAYOUTS
-from medvox import DeviceArray, _abi, _dlpack
-from medvox._call import Call
-from medvox._library import checked
+from medvox import DeviceArray
+from medvox._native import abi as _abi
+from medvox._native import dlpack as _dlpack
+from medvox._native.call import Call
+from medvox._native.library import checked
 
 pytestmark = pytest.mark.usefixtures("cuda")
 needs_dlpack_1 = pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="NumPy lacks DLPack 1.0")

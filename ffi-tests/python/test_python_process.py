@@ -12,7 +12,7 @@ from interop import run_python
 LONG_CALL = """
     import ctypes, functools, operator, signal, threading, time
     import numpy as np, medvox
-    from medvox import _library
+    from medvox._native import library as _library
 
     labels = np.random.default_rng(0).integers(0, 3, (64, 128, 128), np.uint8)
     inner = _library.lib.medvox_components
@@ -60,7 +60,7 @@ def test_a_signal_cancels_the_call_and_raises_its_own_exception(handler, raised)
         medvox.components(labels)
         raise AssertionError("the signal was lost")
     except {raised}:
-        assert statuses == [0, medvox._abi.MEDVOX_ERROR_CANCELLED]
+        assert statuses == [0, medvox._native.abi.MEDVOX_ERROR_CANCELLED]
     _library.lib.medvox_components = inner
     assert medvox.components(labels) == expected
     """)

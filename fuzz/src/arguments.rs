@@ -4,20 +4,20 @@
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 
-use medvox::ffi::case::*;
-use medvox::ffi::compare::*;
-use medvox::ffi::components::*;
 use medvox::ffi::context::*;
-use medvox::ffi::grid::*;
-use medvox::ffi::morphological::*;
-use medvox::ffi::pad::*;
-use medvox::ffi::patch::*;
-use medvox::ffi::stats::*;
+use medvox::ffi::distances::compare::*;
+use medvox::ffi::distances::morphological::*;
+use medvox::ffi::distances::transform::*;
+use medvox::ffi::labels::components::*;
+use medvox::ffi::patches::grid::*;
+use medvox::ffi::patches::pad::*;
+use medvox::ffi::patches::patch::*;
+use medvox::ffi::stats::case::*;
+use medvox::ffi::stats::label_stats::*;
+use medvox::ffi::stats::summary::*;
 use medvox::ffi::status::*;
-use medvox::ffi::summary::*;
 use medvox::ffi::table::*;
 use medvox::ffi::tensor::medvox_tensor;
-use medvox::ffi::transform::*;
 
 use crate::draw::Draw;
 

@@ -1,6 +1,6 @@
 //! Damaged bytes of a summary or a case.
 
-use medvox::model::summary::format::{Kind, decode, encode};
+use medvox::model::stats::summary::format::{Kind, decode, encode};
 use medvox::model::{Result, Status};
 use medvox::ops;
 

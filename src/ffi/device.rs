@@ -7,7 +7,8 @@ use super::context::medvox_call;
 use super::status::{medvox_error, medvox_status};
 use super::tensor::{MEDVOX_MEMORY_CUDA, MEDVOX_MEMORY_HOST, medvox_memory};
 use crate::export;
-use crate::gpu::{Stream, memory};
+use crate::gpu::Stream;
+use crate::gpu::runtime::memory;
 
 /// Allocates `bytes` on the GPU `device_id`, to be freed with `medvox_device_free`. The memory is not initialised, suits
 /// any element type, and is the caller's: no context counts or caps it. 0 bytes give NULL.

@@ -4,19 +4,12 @@
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
 pub mod args;
-pub mod case;
-pub mod compare;
-pub mod components;
 pub mod context;
 pub mod device;
-pub mod grid;
-pub mod metric;
-pub mod morphological;
-pub mod pad;
-pub mod patch;
+pub mod distances;
+pub mod labels;
+pub mod patches;
 pub mod stats;
 pub mod status;
-pub mod summary;
 pub mod table;
 pub mod tensor;
-pub mod transform;

@@ -4,6 +4,10 @@ module C
 
 using ..Medvox: entry_point
 
+const MEDVOX_ABI_VERSION = 1
+const MEDVOX_DEVICE_AUTO = 0
+const MEDVOX_DEVICE_CPU = 1
+const MEDVOX_DEVICE_CUDA = 2
 const MEDVOX_CONVENTION_MONAI = 0
 const MEDVOX_CONVENTION_MEDPY = 1
 const MEDVOX_CONVENTION_DEEPMIND = 2
@@ -23,10 +27,9 @@ const MEDVOX_STATISTIC_MEAN = 0
 const MEDVOX_STATISTIC_MEDIAN = 1
 const MEDVOX_STATISTIC_MIN = 2
 const MEDVOX_STATISTIC_MAX = 3
-const MEDVOX_ABI_VERSION = 1
-const MEDVOX_DEVICE_AUTO = 0
-const MEDVOX_DEVICE_CPU = 1
-const MEDVOX_DEVICE_CUDA = 2
+const MEDVOX_METRIC_EUCLIDEAN = 0
+const MEDVOX_METRIC_TAXICAB = 1
+const MEDVOX_METRIC_CHESSBOARD = 2
 const MEDVOX_BORDER_PAD = 0
 const MEDVOX_BORDER_DROP = 1
 const MEDVOX_BORDER_SHIFT = 2
@@ -36,9 +39,6 @@ const MEDVOX_ORDER_GRID = 0
 const MEDVOX_ORDER_LOWEST = 1
 const MEDVOX_ORDER_HIGHEST = 2
 const MEDVOX_ORDER_RANDOM = 3
-const MEDVOX_METRIC_EUCLIDEAN = 0
-const MEDVOX_METRIC_TAXICAB = 1
-const MEDVOX_METRIC_CHESSBOARD = 2
 const MEDVOX_PAD_CONSTANT = 0
 const MEDVOX_PAD_EDGE = 1
 const MEDVOX_PAD_WRAP = 2
@@ -93,6 +93,25 @@ abstract type medvox_grid end
 abstract type medvox_summary end
 abstract type medvox_table end
 
+struct medvox_context_options
+    struct_size::Csize_t
+    device::Int32
+    device_id::Int32
+    threads::Csize_t
+    max_device_bytes::Csize_t
+end
+
+struct medvox_error
+    message::NTuple{512,UInt8}
+end
+
+struct medvox_call
+    struct_size::Csize_t
+    stream::Ptr{Cvoid}
+    progress::Ptr{Cvoid}
+    progress_data::Ptr{Cvoid}
+end
+
 struct medvox_memory
     device_type::Int32
     device_id::Int32
@@ -112,33 +131,6 @@ struct medvox_tensor
     shape::Ptr{Int64}
     strides::Ptr{Int64}
     byte_offset::UInt64
-end
-
-struct medvox_case_stats_options
-    struct_size::Csize_t
-    percentiles::Ptr{Float64}
-    percentile_count::Csize_t
-    ignore::Int64
-    has_ignore::Int32
-    nan::Int32
-    components::Int32
-    connectivity::Int32
-    keep_first_axis::Int32
-    reserved::Int32
-    histogram_bins::Ptr{Int64}
-    histogram_ranges::Ptr{Float64}
-    histogram_count::Csize_t
-end
-
-struct medvox_call
-    struct_size::Csize_t
-    stream::Ptr{Cvoid}
-    progress::Ptr{Cvoid}
-    progress_data::Ptr{Cvoid}
-end
-
-struct medvox_error
-    message::NTuple{512,UInt8}
 end
 
 struct medvox_compare_options
@@ -173,6 +165,23 @@ struct medvox_aggregate_options
     skip_misses::Int32
 end
 
+struct medvox_morphological_hausdorff_options
+    struct_size::Csize_t
+    percent::Float64
+    has_label::Int32
+    reserved::Int32
+    label::Int64
+end
+
+struct medvox_distance_transform_options
+    struct_size::Csize_t
+    metric::Int32
+    to_mask::Int32
+    has_label::Int32
+    reserved::Int32
+    label::Int64
+end
+
 struct medvox_components_options
     struct_size::Csize_t
     connectivity::Int32
@@ -180,14 +189,6 @@ struct medvox_components_options
     has_ignore::Int32
     reserved::Int32
     ignore::Int64
-end
-
-struct medvox_context_options
-    struct_size::Csize_t
-    device::Int32
-    device_id::Int32
-    threads::Csize_t
-    max_device_bytes::Csize_t
 end
 
 struct medvox_grid_options
@@ -214,14 +215,6 @@ struct medvox_select_options
     fill_up::Int32
     reserved::Int32
     seed::UInt64
-end
-
-struct medvox_morphological_hausdorff_options
-    struct_size::Csize_t
-    percent::Float64
-    has_label::Int32
-    reserved::Int32
-    label::Int64
 end
 
 struct medvox_pad_options
@@ -266,6 +259,22 @@ struct medvox_write_back_options
     first::Csize_t
 end
 
+struct medvox_case_stats_options
+    struct_size::Csize_t
+    percentiles::Ptr{Float64}
+    percentile_count::Csize_t
+    ignore::Int64
+    has_ignore::Int32
+    nan::Int32
+    components::Int32
+    connectivity::Int32
+    keep_first_axis::Int32
+    reserved::Int32
+    histogram_bins::Ptr{Int64}
+    histogram_ranges::Ptr{Float64}
+    histogram_count::Csize_t
+end
+
 struct medvox_label_stats_options
     struct_size::Csize_t
     percentiles::Ptr{Float64}
@@ -281,42 +290,6 @@ struct medvox_column
     kind::Int32
     reserved::Int32
 end
-
-struct medvox_distance_transform_options
-    struct_size::Csize_t
-    metric::Int32
-    to_mask::Int32
-    has_label::Int32
-    reserved::Int32
-    label::Int64
-end
-
-medvox_case_stats(context, image, labels, spatial_axes, spacing, options, result, call, error) =
-    @ccall $(entry_point(:medvox_case_stats))(context::Ptr{medvox_context}, image::Ptr{medvox_tensor}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_case_stats_options}, result::Ptr{Ptr{medvox_case}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
-
-medvox_case_free(stats) =
-    @ccall $(entry_point(:medvox_case_free))(stats::Ptr{medvox_case})::Cvoid
-
-medvox_case_table(stats, name, table, error) =
-    @ccall $(entry_point(:medvox_case_table))(stats::Ptr{medvox_case}, name::Ptr{UInt8}, table::Ptr{Ptr{medvox_table}}, error::Ptr{medvox_error})::Int32
-
-medvox_case_to_bytes(stats, bytes, capacity, size, error) =
-    @ccall $(entry_point(:medvox_case_to_bytes))(stats::Ptr{medvox_case}, bytes::Ptr{Cvoid}, capacity::Csize_t, size::Ptr{Csize_t}, error::Ptr{medvox_error})::Int32
-
-medvox_case_from_bytes(bytes, size, result, error) =
-    @ccall $(entry_point(:medvox_case_from_bytes))(bytes::Ptr{Cvoid}, size::Csize_t, result::Ptr{Ptr{medvox_case}}, error::Ptr{medvox_error})::Int32
-
-medvox_compare(context, pred, reference, spatial_axes, spacing, options, table, call, error) =
-    @ccall $(entry_point(:medvox_compare))(context::Ptr{medvox_context}, pred::Ptr{medvox_tensor}, reference::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_compare_options}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
-
-medvox_surface_points(context, pred, reference, spatial_axes, spacing, options, table, call, error) =
-    @ccall $(entry_point(:medvox_surface_points))(context::Ptr{medvox_context}, pred::Ptr{medvox_tensor}, reference::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_compare_options}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
-
-medvox_aggregate(tables, table_count, options, table, error) =
-    @ccall $(entry_point(:medvox_aggregate))(tables::Ptr{Ptr{medvox_table}}, table_count::Csize_t, options::Ptr{medvox_aggregate_options}, table::Ptr{Ptr{medvox_table}}, error::Ptr{medvox_error})::Int32
-
-medvox_components(context, labels, spatial_axes, spacing, options, map, table, call, error) =
-    @ccall $(entry_point(:medvox_components))(context::Ptr{medvox_context}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_components_options}, map::Ptr{medvox_tensor}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
 medvox_abi_version() =
     @ccall $(entry_point(:medvox_abi_version))()::UInt32
@@ -357,6 +330,24 @@ medvox_device_synchronize(device_id, call, error) =
 medvox_device_order_streams(device_id, earlier, later, error) =
     @ccall $(entry_point(:medvox_device_order_streams))(device_id::Int32, earlier::Ptr{Cvoid}, later::Ptr{Cvoid}, error::Ptr{medvox_error})::Int32
 
+medvox_compare(context, pred, reference, spatial_axes, spacing, options, table, call, error) =
+    @ccall $(entry_point(:medvox_compare))(context::Ptr{medvox_context}, pred::Ptr{medvox_tensor}, reference::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_compare_options}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_surface_points(context, pred, reference, spatial_axes, spacing, options, table, call, error) =
+    @ccall $(entry_point(:medvox_surface_points))(context::Ptr{medvox_context}, pred::Ptr{medvox_tensor}, reference::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_compare_options}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_aggregate(tables, table_count, options, table, error) =
+    @ccall $(entry_point(:medvox_aggregate))(tables::Ptr{Ptr{medvox_table}}, table_count::Csize_t, options::Ptr{medvox_aggregate_options}, table::Ptr{Ptr{medvox_table}}, error::Ptr{medvox_error})::Int32
+
+medvox_morphological_hausdorff(context, a, b, spatial_axes, options, map, table, call, error) =
+    @ccall $(entry_point(:medvox_morphological_hausdorff))(context::Ptr{medvox_context}, a::Ptr{medvox_tensor}, b::Ptr{medvox_tensor}, spatial_axes::Int32, options::Ptr{medvox_morphological_hausdorff_options}, map::Ptr{medvox_tensor}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_distance_transform(context, labels, spatial_axes, spacing, options, out, call, error) =
+    @ccall $(entry_point(:medvox_distance_transform))(context::Ptr{medvox_context}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_distance_transform_options}, out::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_components(context, labels, spatial_axes, spacing, options, map, table, call, error) =
+    @ccall $(entry_point(:medvox_components))(context::Ptr{medvox_context}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_components_options}, map::Ptr{medvox_tensor}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
 medvox_grid_new(spatial_axes, shape, patch, options, grid, error) =
     @ccall $(entry_point(:medvox_grid_new))(spatial_axes::Int32, shape::Ptr{Int64}, patch::Ptr{Int64}, options::Ptr{medvox_grid_options}, grid::Ptr{Ptr{medvox_grid}}, error::Ptr{medvox_error})::Int32
 
@@ -384,9 +375,6 @@ medvox_grid_geometry(grid, shape, patch, stride, offset, error) =
 medvox_grid_locations(grid, first, count, locations, valid, indices, error) =
     @ccall $(entry_point(:medvox_grid_locations))(grid::Ptr{medvox_grid}, first::Csize_t, count::Csize_t, locations::Ptr{Int64}, valid::Ptr{Int64}, indices::Ptr{Int64}, error::Ptr{medvox_error})::Int32
 
-medvox_morphological_hausdorff(context, a, b, spatial_axes, options, map, table, call, error) =
-    @ccall $(entry_point(:medvox_morphological_hausdorff))(context::Ptr{medvox_context}, a::Ptr{medvox_tensor}, b::Ptr{medvox_tensor}, spatial_axes::Int32, options::Ptr{medvox_morphological_hausdorff_options}, map::Ptr{medvox_tensor}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
-
 medvox_pad(context, image, before, options, out, call, error) =
     @ccall $(entry_point(:medvox_pad))(context::Ptr{medvox_context}, image::Ptr{medvox_tensor}, before::Ptr{Int64}, options::Ptr{medvox_pad_options}, out::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
@@ -402,11 +390,23 @@ medvox_grid_stitch(context, grid, patches, options, out, call, error) =
 medvox_grid_write_back(context, grid, patches, options, image, call, error) =
     @ccall $(entry_point(:medvox_grid_write_back))(context::Ptr{medvox_context}, grid::Ptr{medvox_grid}, patches::Ptr{medvox_tensor}, options::Ptr{medvox_write_back_options}, image::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
+medvox_case_stats(context, image, labels, spatial_axes, spacing, options, result, call, error) =
+    @ccall $(entry_point(:medvox_case_stats))(context::Ptr{medvox_context}, image::Ptr{medvox_tensor}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_case_stats_options}, result::Ptr{Ptr{medvox_case}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_case_free(stats) =
+    @ccall $(entry_point(:medvox_case_free))(stats::Ptr{medvox_case})::Cvoid
+
+medvox_case_table(stats, name, table, error) =
+    @ccall $(entry_point(:medvox_case_table))(stats::Ptr{medvox_case}, name::Ptr{UInt8}, table::Ptr{Ptr{medvox_table}}, error::Ptr{medvox_error})::Int32
+
+medvox_case_to_bytes(stats, bytes, capacity, size, error) =
+    @ccall $(entry_point(:medvox_case_to_bytes))(stats::Ptr{medvox_case}, bytes::Ptr{Cvoid}, capacity::Csize_t, size::Ptr{Csize_t}, error::Ptr{medvox_error})::Int32
+
+medvox_case_from_bytes(bytes, size, result, error) =
+    @ccall $(entry_point(:medvox_case_from_bytes))(bytes::Ptr{Cvoid}, size::Csize_t, result::Ptr{Ptr{medvox_case}}, error::Ptr{medvox_error})::Int32
+
 medvox_label_stats(context, image, labels, spatial_axes, spacing, options, table, call, error) =
     @ccall $(entry_point(:medvox_label_stats))(context::Ptr{medvox_context}, image::Ptr{medvox_tensor}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_label_stats_options}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
-
-medvox_status_name(status) =
-    @ccall $(entry_point(:medvox_status_name))(status::Int32)::Ptr{UInt8}
 
 medvox_summary_new(summary, error) =
     @ccall $(entry_point(:medvox_summary_new))(summary::Ptr{Ptr{medvox_summary}}, error::Ptr{medvox_error})::Int32
@@ -428,6 +428,9 @@ medvox_summary_to_bytes(summary, bytes, capacity, size, error) =
 
 medvox_summary_from_bytes(bytes, size, summary, error) =
     @ccall $(entry_point(:medvox_summary_from_bytes))(bytes::Ptr{Cvoid}, size::Csize_t, summary::Ptr{Ptr{medvox_summary}}, error::Ptr{medvox_error})::Int32
+
+medvox_status_name(status) =
+    @ccall $(entry_point(:medvox_status_name))(status::Int32)::Ptr{UInt8}
 
 medvox_table_new(columns, column_count, rows, table, error) =
     @ccall $(entry_point(:medvox_table_new))(columns::Ptr{medvox_column}, column_count::Csize_t, rows::Csize_t, table::Ptr{Ptr{medvox_table}}, error::Ptr{medvox_error})::Int32
@@ -452,8 +455,5 @@ medvox_table_float64(table, name, values, error) =
 
 medvox_table_text(table, name, values, error) =
     @ccall $(entry_point(:medvox_table_text))(table::Ptr{medvox_table}, name::Ptr{UInt8}, values::Ptr{Ptr{Ptr{UInt8}}}, error::Ptr{medvox_error})::Int32
-
-medvox_distance_transform(context, labels, spatial_axes, spacing, options, out, call, error) =
-    @ccall $(entry_point(:medvox_distance_transform))(context::Ptr{medvox_context}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_distance_transform_options}, out::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
 end

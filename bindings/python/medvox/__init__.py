@@ -1,19 +1,20 @@
 """Label statistics, grid patching and surface distances for medical images, on the CPU or an NVIDIA GPU."""
 
-from ._case import CaseStats, case_stats
-from ._compare import aggregate, compare, surface_points
-from ._components import components
-from ._context import device_bytes, devices, release_memory
-from ._device_array import DeviceArray
+from ._distances.compare import aggregate, compare, surface_points
+from ._distances.morphological import morphological_hausdorff, morphological_map, morphological_table
+from ._distances.transform import distance_transform
 from ._errors import ArgumentError, Error, OutOfMemoryError
-from ._grid import Grid
-from ._library import VERSION as __version__
-from ._morphological import morphological_hausdorff, morphological_map, morphological_table
-from ._pad import pad
-from ._stats import label_stats
-from ._summary import Summary
+from ._labels.components import components
+from ._native.context import device_bytes, devices, release_memory
+from ._native.device_array import DeviceArray
+from ._native.library import VERSION as __version__
+from ._patches.grid import Grid
+from ._patches.pad import pad
+from ._released import keep_names as _keep_names
+from ._stats.case import CaseStats, case_stats
+from ._stats.per_label import label_stats
+from ._stats.summary import Summary
 from ._table import Table
-from ._transform import distance_transform
 
 __all__ = [
     "ArgumentError",
@@ -40,3 +41,19 @@ __all__ = [
     "release_memory",
     "surface_points",
 ]
+
+_keep_names(
+    __name__,
+    {
+        "_case": "_stats.case",
+        "_compare": "_distances.compare",
+        "_components": "_labels.components",
+        "_context": "_native.context",
+        "_device_array": "_native.device_array",
+        "_grid": "_patches.grid",
+        "_morphological": "_distances.morphological",
+        "_pad": "_patches.pad",
+        "_summary": "_stats.summary",
+        "_transform": "_distances.transform",
+    },
+)

@@ -12,16 +12,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _abi, _table_text
+from . import _table_text
 from ._errors import ArgumentError
-from ._library import Handle, checked, quick
+from ._native import abi
+from ._native.library import Handle, checked, quick
 
 if TYPE_CHECKING:
     import pandas
 
 _NUMBERS: dict[int, np.dtype[Any]] = {
-    _abi.MEDVOX_COLUMN_INT64: np.dtype(np.int64),
-    _abi.MEDVOX_COLUMN_FLOAT64: np.dtype(np.float64),
+    abi.MEDVOX_COLUMN_INT64: np.dtype(np.int64),
+    abi.MEDVOX_COLUMN_FLOAT64: np.dtype(np.float64),
 }
 _row_count, _column_count, _column = (quick(f"medvox_table_{name}") for name in ("row_count", "column_count", "column"))
 
@@ -103,7 +104,7 @@ def _saved(text: str, path: str | os.PathLike[str] | None) -> str:
 def read_table(handle: Handle | ctypes.c_void_p) -> Table:
     """A copy of a C table. A small call spends much of its time here, so all columns are copied into one block."""
     rows, count = _row_count(handle), _column_count(handle)
-    column, kinds, parts = _abi.medvox_column(), {}, []
+    column, kinds, parts = abi.medvox_column(), {}, []
     cells = (ctypes.c_char * (8 * rows)).from_address
     for index in range(count):
         _column(handle, index, column, None)
@@ -126,17 +127,17 @@ def _words(addresses: NDArray[np.int64]) -> NDArray[np.str_]:
 
 def write_table(table: Table) -> Handle:
     """A C copy of a table."""
-    described, alive = (_abi.medvox_column * len(table.columns))(), []
+    described, alive = (abi.medvox_column * len(table.columns))(), []
     for column, name in zip(described, table.columns, strict=True):
         values: Any = table[name]
         column.name = name.encode()
         if values.dtype.kind in "biuf":
-            column.kind = _abi.MEDVOX_COLUMN_FLOAT64 if values.dtype.kind == "f" else _abi.MEDVOX_COLUMN_INT64
+            column.kind = abi.MEDVOX_COLUMN_FLOAT64 if values.dtype.kind == "f" else abi.MEDVOX_COLUMN_INT64
             values = np.ascontiguousarray(values, _NUMBERS[column.kind])
             column.values = values.ctypes.data
         else:
             values = (ctypes.c_char_p * len(values))(*(str(word).encode() for word in values))
-            column.kind, column.values = _abi.MEDVOX_COLUMN_TEXT, ctypes.addressof(values)
+            column.kind, column.values = abi.MEDVOX_COLUMN_TEXT, ctypes.addressof(values)
         alive.append(values)
     handle = Handle("table")
     checked("medvox_table_new", described, len(described), len(table), handle.pointer)

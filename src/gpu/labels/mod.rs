@@ -1,5 +1,6 @@
 //! The host's side of `cuda/labels.cuh`, through which components and the distance transforms read label maps.
 
+pub mod components;
 mod params;
 
 use params::LABEL_STRIP;
@@ -7,7 +8,7 @@ pub use params::{LabelBits, LabelMap, MaskedMap};
 
 use super::{Ptr, Volume};
 use crate::model::View;
-use crate::model::transform::{Mask, needs_validation};
+use crate::model::distances::transform::{Mask, needs_validation};
 
 impl LabelMap {
     /// For a 3D view in device memory.

@@ -4,8 +4,8 @@ use bytemuck::NoUninit;
 
 use crate::gpu::{Ptr, Volume};
 #[expect(unused_imports, reason = "only the kernels use it")]
-pub use crate::model::transform::FAR;
-pub use crate::model::transform::LabelBits;
+pub use crate::model::distances::transform::FAR;
+pub use crate::model::distances::transform::LabelBits;
 
 /// The voxels of a row that a thread loads at once.
 pub const LABEL_STRIP: u32 = 16;

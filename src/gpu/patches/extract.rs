@@ -7,10 +7,10 @@ use super::params::{
 use super::source::Axes;
 use super::{THREADS, WARP, repeats};
 use crate::gpu::{Kernel, Session};
-use crate::model::patch::{Size, Windows};
+use crate::model::patches::patch::{Size, Windows};
 use crate::model::{Result, View, ViewMut};
 
-crate::kernels!("patch_extract");
+crate::kernels!("patches_extract");
 
 /// By the base-2 logarithm of an element's bytes.
 const COPY: [Kernel<ExtractParams>; 4] = [COPY_U8, COPY_U16, COPY_U32, COPY_U64];

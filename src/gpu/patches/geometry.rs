@@ -1,10 +1,10 @@
-//! Tensors, loops and regular grids as the kernels take them: the host's side of `cuda/patch.cuh`.
+//! Tensors, loops and regular grids as the kernels take them: the host's side of `cuda/patches.cuh`.
 
 use super::params::{Loops, Radix, Steps, Tensor};
 use crate::gpu::{Divisor, Ptr};
 use crate::model::View;
-use crate::model::grid::Grid;
-use crate::model::patch::{Size, tile_counts};
+use crate::model::patches::grid::Grid;
+use crate::model::patches::patch::{Size, tile_counts};
 
 /// A permutation of the four axes, from the slowest to the fastest.
 pub type Order = [usize; 4];

@@ -4,8 +4,8 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 
 use crate::gpu::Ptr;
 use crate::model::DType;
-pub use crate::model::pad::Pad;
-pub use crate::model::stitch::Member;
+pub use crate::model::patches::pad::Pad;
+pub use crate::model::patches::stitch::Member;
 
 pub const PATCH_THREADS: u32 = 128;
 /// The widest load or store.

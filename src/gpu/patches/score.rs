@@ -4,10 +4,10 @@ use super::params::{Loops, PACK_BYTES, PACK_ROWS, PATCH_THREADS, Schedule, Score
 use super::source::Axes;
 use super::{THREADS, WARP};
 use crate::gpu::Session;
-use crate::model::patch::{Score, Total, Windows, row_order};
+use crate::model::patches::patch::{Score, Total, Windows, row_order};
 use crate::model::{Result, View, alloc};
 
-crate::kernels!("patch_score");
+crate::kernels!("patches_score");
 
 /// The tasks of a turn, which read up to 128 KiB.
 const TURN_TASKS: usize = 8 * THREADS;

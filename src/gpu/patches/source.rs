@@ -1,11 +1,11 @@
-//! What extraction and scores share: the host's side of `cuda/patch_source.cuh`.
+//! What extraction and scores share: the host's side of `cuda/patches_source.cuh`.
 
 use bytemuck::Zeroable;
 
 use super::geometry::{Order, renumbered};
 use super::params::{FEW_STARTS, Listing, Loops, NOWHERE, Point, Radix, Schedule, Source, Starts, Steps, Tensor};
 use crate::gpu::{Buffer, Ptr, Session};
-use crate::model::patch::{Size, Windows};
+use crate::model::patches::patch::{Size, Windows};
 use crate::model::{Result, View, alloc};
 
 /// Rows of more elements than this are long enough by themselves.

@@ -6,11 +6,11 @@ use super::geometry::nest_near;
 use super::params::{Cells, Loops, Member, PATCH_THREADS, Profile, RUN_VOXELS, Radix, Steps, StitchParams, Tensor};
 use super::{THREADS, WARP, repeats};
 use crate::gpu::{Buffer, Kernel, Session};
-use crate::model::patch::{Size, size_of_view, tile_counts};
-use crate::model::stitch::{Blend, Region, Stitch};
+use crate::model::patches::patch::{Size, size_of_view, tile_counts};
+use crate::model::patches::stitch::{Blend, Region, Stitch};
 use crate::model::{Element, Result, View, ViewMut, alloc};
 
-crate::kernels!("patch_stitch");
+crate::kernels!("patches_stitch");
 
 /// A patch this long has cells of half its length, in which a thread passes fewer patches that miss it.
 const HALVED_LENGTH: usize = 64;

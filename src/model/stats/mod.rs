@@ -4,6 +4,7 @@ pub mod bins;
 pub mod blocks;
 pub mod geometry;
 pub mod moments;
+pub mod summary;
 
 use std::ops::Range;
 

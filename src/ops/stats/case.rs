@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Inputs, place_channel};
 use crate::ensure;
-use crate::model::components::{self, Connectivity};
+use crate::model::labels::components::{self, Connectivity};
+use crate::model::stats::summary::{Histogram, Record, Sketch, Summary};
 use crate::model::stats::{Blocks, Bounds, Engine, Extras, Measured, Survey};
-use crate::model::summary::{Histogram, Record, Sketch, Summary};
 use crate::model::{Result, Spacing, View, alloc, percentile};
 use crate::ops::{self, Backend, Call};
 
@@ -62,7 +62,7 @@ pub fn case_stats(
         record.regions = work.engine.take_regions()?;
         if let Some((labels, connectivity)) = labels.zip(options.components) {
             let wanted = components::Options { connectivity, background: true, ignore: options.shared.ignore };
-            let find = |backend: &Backend| ops::components::find(backend, &labels, &wanted, None);
+            let find = |backend: &Backend| ops::labels::components::find(backend, &labels, &wanted, None);
             record.components = match &backend {
                 Backend::Cpu(workers) => find(&Backend::Cpu(workers.stage(1.0 - 1.0 / steps as f64, 1.0))),
                 gpu => find(gpu),

@@ -1,8 +1,8 @@
 //! A case as tables.
 
 use crate::error;
+use crate::model::stats::summary::{Histogram, Record, Summary};
 use crate::model::stats::{Blocks, Bounds, Geometry};
-use crate::model::summary::{Histogram, Record, Summary};
 use crate::model::{Result, Table};
 
 /// `case` has one record.

@@ -2,6 +2,7 @@
 
 pub mod case;
 pub mod case_tables;
+pub mod summary;
 
 use super::{Backend, Call};
 use crate::model::stats::{Blocks, Engine, Extras, Geometry};

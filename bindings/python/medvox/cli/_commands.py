@@ -9,9 +9,9 @@ from typing import Any
 from .. import files
 from .._errors import ArgumentError
 from .._table import Table
-from ..files._compare import document
-from ..files._report_compare import main_scores
-from ..files._save import as_json
+from ..files.reports._compare import main_scores
+from ..files.runs._compare import document
+from ..files.runs._save import as_json
 
 _MOST_WARNINGS = 20
 

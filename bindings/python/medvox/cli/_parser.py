@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from .._compare import CONVENTIONS, METRICS
-from .._library import VERSION
+from .._distances.compare import CONVENTIONS, METRICS
+from .._native.library import VERSION
 
 _EPILOG = "Exit status: 0 all is done, 1 a case failed, 2 the run could not start or be saved, 130 it was interrupted."
 

@@ -8,12 +8,13 @@ if _missing := [name for name in ("nibabel", "nrrd", "PIL", "SimpleITK", "tqdm",
         name=_missing[0],
     )
 
-from ._analyze import Analysis, analyze
-from ._compare import Comparison, compare
-from ._patches import Patches, patches
-from ._read import Scan, read
-from ._run import Interrupted, Problem, Result
-from ._volume import FileError
+from .._released import keep_names as _keep_names
+from .formats._read import Scan, read
+from .formats._volume import FileError
+from .runs._analyze import Analysis, analyze
+from .runs._compare import Comparison, compare
+from .runs._patches import Patches, patches
+from .runs._run import Interrupted, Problem, Result
 
 __all__ = [
     "Analysis",
@@ -29,3 +30,15 @@ __all__ = [
     "patches",
     "read",
 ]
+
+_keep_names(
+    __name__,
+    {
+        "_analyze": "runs._analyze",
+        "_compare": "runs._compare",
+        "_patches": "runs._patches",
+        "_read": "formats._read",
+        "_run": "runs._run",
+        "_volume": "formats._volume",
+    },
+)

@@ -12,10 +12,10 @@ from monai.auto3dseg import analyzer
 from monai.data.meta_tensor import MetaTensor
 from monai.data.utils import affine_to_spacing
 
-from .. import _datastats
-from .._case import CaseStats, case_stats
 from .._errors import ArgumentError
-from .._stats import label_stats
+from .._stats import datastats
+from .._stats.case import CaseStats, case_stats
+from .._stats.per_label import label_stats
 from ._picklable import Picklable
 from ._tensors import plain
 
@@ -61,19 +61,19 @@ def _is_customised(asker: Any) -> bool:
     return differs(asker.ops.config)
 
 
-def _foreground(case: CaseStats) -> list[_datastats.Block]:
+def _foreground(case: CaseStats) -> list[datastats.Block]:
     """MONAI reports zeros for a case without foreground."""
-    return [_datastats.block(row.__getitem__ if row["count"] or row["nan_count"] else _zero) for row in case.foreground]
+    return [datastats.block(row.__getitem__ if row["count"] or row["nan_count"] else _zero) for row in case.foreground]
 
 
 def _zero(_: str) -> float:
     return 0.0
 
 
-def _whole(crop: Any) -> _datastats.Block:
+def _whole(crop: Any) -> datastats.Block:
     voxels = plain("nda_croppeds", crop).reshape(1, -1)
     (row,) = label_stats(voxels, torch.zeros_like(voxels, dtype=torch.uint8), nan="propagate")
-    return _datastats.block(row.__getitem__)
+    return datastats.block(row.__getitem__)
 
 
 class FilenameStats(Picklable, analyzer.FilenameStats):
@@ -91,7 +91,7 @@ class ImageStats(Picklable, analyzer.ImageStats):
         image = data[self.image_key]
         if not isinstance(image, np.ndarray | torch.Tensor):
             raise TypeError(f"{self.image_key!r} is a {type(image).__name__}, but must be a tensor or a NumPy array")
-        report = _datastats.image_stats(_case(self, data)) | {"spacing": _spacing(image)}
+        report = datastats.image_stats(_case(self, data)) | {"spacing": _spacing(image)}
         if "nda_croppeds" in data:
             crops = data["nda_croppeds"]
             if not isinstance(crops, list | tuple) or len(crops) != len(image):
@@ -116,7 +116,7 @@ class LabelStats(Picklable, analyzer.LabelStats):
         if _is_customised(self):
             return super().__call__(data)
         case = _case(self, data, self.label_key, components=bool(self.do_ccp))
-        return {**data, self.stats_name: _datastats.label_stats(case) | {"image_intensity": _foreground(case)}}
+        return {**data, self.stats_name: datastats.label_stats(case) | {"image_intensity": _foreground(case)}}
 
 
 class ImageHistogram(Picklable, analyzer.ImageHistogram):
@@ -129,4 +129,4 @@ class ImageHistogram(Picklable, analyzer.ImageHistogram):
             image = voxels.reshape(len(voxels), 1, -1)
         options = {"percentiles": (), "histogram_bins": self.hist_bins, "histogram_range": self.hist_range}
         case = _case(self, {**data, self.image_key: image}, None, **options)
-        return {**data, self.stats_name: _datastats.histogram(case.histogram)}
+        return {**data, self.stats_name: datastats.histogram(case.histogram)}

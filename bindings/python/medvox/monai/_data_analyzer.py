@@ -12,9 +12,9 @@ import numpy as np
 from monai.auto3dseg.utils import datafold_read
 from monai.transforms.compose import Compose
 
-from .._case import CaseStats, case_stats
-from .._context import devices
 from .._errors import ArgumentError, Error
+from .._native.context import devices
+from .._stats.case import CaseStats, case_stats
 
 _NOT_HISTOGRAMS = ("image_stats", "image_foreground_stats", "label_stats", "by_channel", "pooled_foreground")
 
@@ -102,7 +102,8 @@ class DataAnalyzer:
         `transform_list` replaces the loading of each case by MONAI transforms.
         """
         # Here, so that the rest of medvox.monai works without the packages that read files.
-        from ..files import _analyze, _dataset, _geometry, _run, _save
+        from ..files.formats import _geometry
+        from ..files.runs import _analyze, _dataset, _run, _save
 
         if self.fmt.lower() not in ("yaml", "yml", "json"):
             raise ArgumentError(f"fmt is {self.fmt!r}, but must be 'yaml' or 'json'")

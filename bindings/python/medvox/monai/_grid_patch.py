@@ -13,9 +13,9 @@ from monai.data.meta_tensor import MetaTensor
 from monai.utils.misc import ensure_tuple_rep
 from numpy.typing import NDArray
 
-from .. import _convert
 from .._errors import ArgumentError
-from .._grid import Grid
+from .._native import convert
+from .._patches.grid import Grid
 from ._patch_meta import PatchMeta
 from ._tensors import moved, plain
 from ._tiling import Padding, cast, tile
@@ -30,8 +30,8 @@ class _Patches:
         source, overlap = plain("the image", array), settings.overlap
         if source.ndim < 2:
             raise ArgumentError(f"the image has shape {tuple(source.shape)}, but needs a channel axis first", "shape")
-        if len(_convert.listed(overlap)) == source.ndim:  # MONAI wants an entry for the channel axis
-            overlap = _convert.listed(overlap)[1:]
+        if len(convert.listed(overlap)) == source.ndim:  # MONAI wants an entry for the channel axis
+            overlap = convert.listed(overlap)[1:]
         axes = tile(source.shape[1:], settings.patch_size, settings.offset, overlap, bool(settings.pad_mode))
         if not all(axis.starts for axis in axes):
             wanted = f"no patch of size {settings.patch_size} from offset {settings.offset}"
@@ -88,7 +88,7 @@ class GridPatch(transforms.GridPatch):
     @property
     def _order(self) -> str:
         name = self.sort_fn.lower() if self.sort_fn and self.num_patches else None
-        return _convert.choice("sort_fn", name, self._orders)
+        return convert.choice("sort_fn", name, self._orders)
 
     def _choose(self, patches: _Patches) -> Indices:
         grid, order = patches.grid, self._order

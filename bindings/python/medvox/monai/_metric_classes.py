@@ -8,9 +8,9 @@ import torch
 from monai import metrics
 from monai.metrics.utils import do_metric_reduction
 
-from .. import _convert
+from .._distances.morphological import morphological_hausdorff
 from .._errors import ArgumentError
-from .._morphological import morphological_hausdorff
+from .._native import convert
 from ._metrics import compute_average_surface_distance, compute_hausdorff_distance, compute_surface_dice
 
 
@@ -61,7 +61,7 @@ class MorphologicalHausdorffDistanceMetric(metrics.CumulativeIterationMetric):
             raise ArgumentError(f"compare_values is {values}, but must be one label")
         if y is None:
             raise ArgumentError("y must be a tensor of y_pred's shape", "type")
-        distance = morphological_hausdorff(y_pred, y, _convert.integer("compare_values", values[0]), self.percent)
+        distance = morphological_hausdorff(y_pred, y, convert.integer("compare_values", values[0]), self.percent)
         return torch.full((1, 1), distance, dtype=torch.float32, device=y_pred.device)
 
     def _compute_list(self, y_pred: Any, y: Any = None, **kwargs: Any) -> torch.Tensor:

@@ -12,9 +12,9 @@ import torch
 from monai.metrics.utils import ignore_background
 from numpy.typing import NDArray
 
-from .. import _convert
-from .._compare import compare, surface_points
+from .._distances.compare import compare, surface_points
 from .._errors import ArgumentError
+from .._native import convert
 from .._table import Table
 from ._tensors import plain
 
@@ -53,12 +53,12 @@ def _run_ends(masks: torch.Tensor) -> torch.Tensor:
 
 
 def _steps(spacing: Any, items: int, axes: int) -> list[list[float]]:
-    each = _convert.listed(spacing)
+    each = convert.listed(spacing)
     if not any(map(np.iterable, each)):
         each = [spacing] * items
     if len(each) != items:
         raise ArgumentError(f"spacing has {len(each)} items, but the batch has {items}", "spacing")
-    steps = [list(_convert.spacing(item, axes)) for item in each]
+    steps = [list(convert.spacing(item, axes)) for item in each]
     if not all(0 < step < math.inf for item in steps for step in item):
         raise ArgumentError(f"spacing is {spacing!r}, but must be finite and above 0", "spacing")
     return steps
@@ -204,7 +204,7 @@ def compute_surface_dice(
     in place of counting edge voxels. The other arguments and the result are as in `compute_hausdorff_distance`.
     """
     batch = _Batch(y_pred, y, include_background, distance_metric, spacing, ignore_index)
-    thresholds = list(_convert.doubles("class_thresholds", class_thresholds))
+    thresholds = list(convert.doubles("class_thresholds", class_thresholds))
     if batch.axes == 1:
         raise ArgumentError(f"y_pred has shape {tuple(y_pred.shape)}, but needs 2 or 3 spatial axes", "shape")
     if len(thresholds) != len(batch.classes) or not all(0 <= threshold < math.inf for threshold in thresholds):

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from monai.auto3dseg import SampleOperations, SummaryOperations, analyzer
 
-from .._datastats import Block
 from .._errors import ArgumentError
+from .._stats.datastats import Block
 from ._picklable import Picklable
 
 Cases = list[dict[Any, Any]]

@@ -7,7 +7,7 @@ from typing import Any
 
 from monai import auto3dseg
 
-from .._case import CaseStats
+from .._stats.case import CaseStats
 from ._analyzers import SHARED, Data, FgImageStats, FilenameStats, ImageHistogram, ImageStats, LabelStats, measure
 from ._summaries import ForegroundSummary, HistogramSummary, ImageSummary, LabelSummary
 

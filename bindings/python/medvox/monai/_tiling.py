@@ -11,11 +11,11 @@ import numpy as np
 import torch
 from monai.utils.misc import ensure_tuple_size
 
-from .. import _convert
-from .._arrays import unsupported_type
 from .._errors import ArgumentError
-from .._grid import Grid
-from .._pad import MAPPED_MODES, pad
+from .._native import convert
+from .._native.arrays import unsupported_type
+from .._patches.grid import Grid
+from .._patches.pad import MAPPED_MODES, pad
 from ._tensors import moved
 
 _HOST_MODES = ("minimum", "maximum", "mean", "median", "linear_ramp")
@@ -41,7 +41,7 @@ class Axis(NamedTuple):
 @functools.lru_cache(typed=True)
 def _step(size: int, overlap: Any) -> int:
     """A share below 1 always leaves a step, however small the patch."""
-    is_share = 0 < _convert.number("overlap", overlap) < 1
+    is_share = 0 < convert.number("overlap", overlap) < 1
     try:
         (step,) = Grid([size], size, overlap=min(overlap, 1 - 1 / max(size, 1)) if is_share else overlap).stride or ()
     except ArgumentError:
@@ -52,13 +52,13 @@ def _step(size: int, overlap: Any) -> int:
 def tile(shape: Sequence[int], patch_size: Any, start_pos: Any, overlap: Any, padded: bool) -> list[Axis]:
     """A size that is 0, None or missing takes the whole axis, and no size is larger than its axis."""
     sizes, firsts = ensure_tuple_size(patch_size, len(shape)), ensure_tuple_size(start_pos, len(shape))
-    overlaps, axes = _convert.per_axis("overlap", overlap, len(shape)), []
+    overlaps, axes = convert.per_axis("overlap", overlap, len(shape)), []
     for length, wanted, given, shared in zip(shape, sizes, firsts, overlaps, strict=True):
-        size = min(length, _convert.integer("patch_size", wanted or length, least=1))
-        first = _convert.integer("a patch's start", given)
+        size = min(length, convert.integer("patch_size", wanted or length, least=1))
+        first = convert.integer("a patch's start", given)
         if first < 0 and not (padded and wanted):
             raise ArgumentError(f"a patch starts at {first}, before the image, which needs a pad mode and a patch size")
-        step = _step(size, _convert.listed(shared)[0] if wanted else 0)
+        step = _step(size, convert.listed(shared)[0] if wanted else 0)
         axes.append(Axis(length, size, range(first, length if padded else length - size + 1, step), bool(wanted)))
     return axes
 

@@ -1,0 +1,1 @@
+"""Distances: between surfaces, to a mask, and in dilations."""

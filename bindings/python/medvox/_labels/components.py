@@ -1,0 +1,49 @@
+"""Connected components."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._errors import ArgumentError
+from .._native import abi, convert
+from .._native.call import Call
+from .._table import Table
+
+
+def components(
+    labels: Any,
+    connectivity: int | None = None,
+    *,
+    spacing: Any = None,
+    background: bool = False,
+    ignore: int | None = None,
+    out: Any = None,
+    device: object = None,
+    threads: int | None = None,
+) -> Table:
+    """The connected components of every label of a 2D or 3D map: one row each, in the C order of their first voxels.
+
+    The columns are `label`, `component` (from 1), `count`, `volume`, and the box as `start_i` and `stop_i`.
+
+    Args:
+        labels: Bools, integers, or floats that hold whole numbers.
+        connectivity: A voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. By default 8 or 26.
+        spacing: The voxel's size, for `volume`: one number, or one per axis.
+        background: Whether label 0 has components too.
+        ignore: A label whose voxels belong to no component.
+        out: An integer array of the labels' shape. Each voxel gets its `component`, or 0 if it is in none.
+    """
+    call = Call(device, threads)
+    tensor = call.input("labels", labels)
+    axes = len(tensor.shape)
+    if axes not in (2, 3):
+        raise ArgumentError(f"labels has shape {tensor.shape}, but must be 2D or 3D", "shape")
+    options = convert.options(
+        abi.medvox_components_options,
+        connectivity=0 if connectivity is None else convert.integer("connectivity", connectivity, 1, 2**31 - 1),
+        background=convert.integer("background", background, 0, 1),
+        has_ignore=ignore is not None,
+        ignore=0 if ignore is None else convert.integer("ignore", ignore),
+    )
+    numbers = None if out is None else call.output("out", out)
+    return call.table("medvox_components", tensor, axes, convert.spacing(spacing, axes), options, numbers)

@@ -1,0 +1,1 @@
+"""The way into the C library: its declarations, calls, and arrays on loan."""

@@ -1,0 +1,98 @@
+"""One call into the library: its context, its stream, and the arrays on loan."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any
+
+from .._table import Table, read_table
+from . import abi, cuda, interrupt, outputs
+from .arrays import DEFAULT_STREAM, Tensor
+from .borrow import borrow
+from .context import context, default_gpu, parse_device
+from .device_array import DeviceArray, lend
+from .library import quick
+from .room import with_room
+
+_free_table = quick("medvox_table_free")
+
+
+class Call:
+    """Borrow the arrays, `run` the function, then take `result` of each output."""
+
+    def __init__(self, device: object, threads: int | None) -> None:
+        self._choice, self._number = parse_device(device)
+        self._threads = threads
+        self._on_gpu: list[Tensor] = []
+        self._models: dict[Tensor, Tensor] = {}
+
+    def input(self, name: str, array: Any) -> Tensor:
+        return self._hold(lend(array) if isinstance(array, DeviceArray) else borrow(name, array))
+
+    def output(self, name: str, array: Any) -> Tensor:
+        """The caller's own array, to write into."""
+        return self._hold(lend(array) if isinstance(array, DeviceArray) else borrow(name, array, writable=True))
+
+    def empty(
+        self, like: Tensor, shape: Sequence[int], dtype: str | None = None, order: Sequence[int] | None = None
+    ) -> Tensor:
+        """A new output of `like`'s kind and device, and by default of its type.
+
+        `order` asks for a layout, as the axes from slowest to fastest in memory. The default is C order.
+        """
+        output = self._hold(outputs.empty(like, shape, dtype or like.dtype, order))
+        self._models[output] = like
+        return output
+
+    def result(self, output: Tensor) -> Any:
+        """The array to return for an output, after `run`."""
+        return outputs.adopt(self._models[output], output) if output in self._models else output.array
+
+    def run(self, function: str, *arguments: Any) -> None:
+        """Calls `function(context, *arguments, call, error)`.
+
+        The work goes on the stream of the first torch or CuPy array, else on that of the first device array. Any other
+        array's stream is ordered before it and after it, so that the array's owner may reuse the memory at once.
+        """
+        gpu = self._on_gpu[0].gpu if self._on_gpu else None
+        named = 0
+        if self._choice == abi.MEDVOX_DEVICE_CUDA:
+            named = self._number if self._number is not None else gpu if gpu is not None else default_gpu()
+        arguments = (context(self._choice, named, self._threads), *arguments)
+        # A second attempt is sound, since an operation that adds to its output has all its memory before it starts to.
+        if gpu is not None:
+            with_room(gpu, lambda: self._run_on_streams(gpu, function, arguments))
+        elif self._choice == abi.MEDVOX_DEVICE_CUDA:
+            with_room(named, lambda: interrupt.run(function, arguments, DEFAULT_STREAM))
+        else:
+            interrupt.run(function, arguments, DEFAULT_STREAM)
+
+    def _run_on_streams(self, gpu: int, function: str, arguments: tuple[Any, ...]) -> None:
+        # The library refuses arrays on a second GPU.
+        tensors = sorted((t for t in self._on_gpu if t.gpu == gpu), key=lambda tensor: tensor.kind == "other")
+        stream, *others = dict.fromkeys(t.stream for t in tensors if t.stream is not None) or [DEFAULT_STREAM]
+        for other in others:
+            cuda.follow(gpu, stream, other)
+        try:
+            interrupt.run(function, arguments, stream)
+        finally:
+            if any(tensor.must_wait for tensor in tensors):
+                cuda.synchronize(gpu, stream)
+            else:
+                for other in others:
+                    cuda.follow(gpu, other, stream)
+
+    def table(self, function: str, *arguments: Any) -> Table:
+        """As `run`, for a function whose last output is a table."""
+        handle = ctypes.c_void_p()
+        try:
+            self.run(function, *arguments, handle)
+            return read_table(handle)
+        finally:
+            _free_table(handle)
+
+    def _hold(self, tensor: Tensor) -> Tensor:
+        if tensor.gpu is not None:
+            self._on_gpu.append(tensor)
+        return tensor

@@ -1,0 +1,51 @@
+"""Loads libmedvox and calls into it. MEDVOX_LIBRARY names a file to load in place of the packaged one."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import weakref
+from pathlib import Path
+from typing import Any
+
+from .._errors import from_status
+from . import abi
+
+
+def _load() -> ctypes.CDLL:
+    path = os.environ.get("MEDVOX_LIBRARY") or Path(__file__).parent.with_name("libmedvox.so")
+    try:
+        library = ctypes.CDLL(str(path))
+        for name, (result, *arguments) in abi.FUNCTIONS.items():
+            function = getattr(library, name)
+            function.restype, function.argtypes = result, arguments
+    except (OSError, AttributeError) as error:
+        raise ImportError(f"medvox cannot load its library: {error}") from error
+    return library
+
+
+lib = _load()
+VERSION: str = lib.medvox_version().decode()
+
+
+def quick(function: str) -> Any:
+    """A function that returns at once, called with the GIL held: beside a busy thread, getting it back takes 5 ms."""
+    result, *arguments = abi.FUNCTIONS[function]
+    return ctypes.PYFUNCTYPE(result, *arguments)((function, lib))  # type: ignore[arg-type]
+
+
+def checked(function: str, *arguments: Any) -> None:
+    """Calls a function whose last parameter is the error, and raises its failure."""
+    error = abi.medvox_error()
+    status = getattr(lib, function)(*arguments, error)
+    if status:
+        raise from_status(lib.medvox_status_name(status).decode(), error.message.decode(errors="replace"))
+
+
+class Handle:
+    """Owns a `medvox_<kind> *`. Pass `.pointer` to the function that makes it, and the handle itself afterwards."""
+
+    def __init__(self, kind: str) -> None:
+        self.pointer = self._as_parameter_ = ctypes.c_void_p()
+        # At exit, daemon threads may still be inside a call that uses the handle.
+        weakref.finalize(self, getattr(lib, f"medvox_{kind}_free"), self.pointer).atexit = False

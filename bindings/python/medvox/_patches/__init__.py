@@ -1,0 +1,1 @@
+"""Patches: grids, padding, extraction, scores and stitching."""

@@ -1,0 +1,71 @@
+"""A grid's Python arguments as C values."""
+
+from __future__ import annotations
+
+import ctypes
+import numbers
+import secrets
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import ArgumentError
+from .._native import abi
+from .._native.convert import choice, doubles, int64s, integer, listed, options, per_axis
+
+_BORDERS = {
+    "pad": abi.MEDVOX_BORDER_PAD,
+    "drop": abi.MEDVOX_BORDER_DROP,
+    "shift": abi.MEDVOX_BORDER_SHIFT,
+    "trailing": abi.MEDVOX_BORDER_TRAILING,
+}
+
+
+def pointer(values: NDArray[Any]) -> Any:
+    """A typed pointer to a C-order array, which it keeps alive."""
+    return values.ctypes.data_as(ctypes.POINTER(np.ctypeslib.as_ctypes_type(values.dtype)))
+
+
+def host_list(name: str, values: Any, kinds: str, dtype: type) -> NDArray[Any]:
+    """A few numbers per patch, from any kind of array, as a new C-order NumPy array."""
+    try:
+        array = np.asarray(values if isinstance(values, np.ndarray) else listed(values))
+    except ValueError:
+        raise ArgumentError(f"{name} has rows of different lengths", "shape") from None
+    if array.size and array.dtype.kind not in kinds:
+        raise ArgumentError(f"{name} has type {array.dtype}, but must hold {np.dtype(dtype)} values", "type")
+    if dtype is np.int64 and array.size and array.max() > np.iinfo(np.int64).max:
+        raise ArgumentError(f"{name} holds {array.max()}, which overflows", "overflow")
+    return np.array(array, dtype, order="C", ndmin=1)
+
+
+def index_list(indices: Any, count: int) -> NDArray[np.int64]:
+    """Indices from a sequence, a slice or a mask. A negative one is refused, since C reads -1 as a filler."""
+    plain = listed(range(count)[indices] if isinstance(indices, slice) else indices)
+    is_mask = len(plain) == count and all(isinstance(item, bool | np.bool_) for item in plain)
+    array = host_list("indices", np.flatnonzero(plain) if is_mask else plain, "iu", np.int64)
+    if array.ndim != 1:
+        raise ArgumentError(f"indices has shape {array.shape}, but must have one axis", "shape")
+    if array.size and array.min() < 0:
+        raise ArgumentError(f"indices holds {array.min()}, but must not be negative")
+    return array
+
+
+def seed_value(seed: int | None) -> int:
+    return secrets.randbits(64) if seed is None else integer("seed", seed, 0, 2**64 - 1)
+
+
+def batch_fields(first: int | None) -> dict[str, int]:
+    return {} if first is None else {"has_first": 1, "first": integer("first", first, least=0)}
+
+
+def layout(axes: int, border: str, seed: int | None, overlap: Any, **lists: Any) -> abi.medvox_grid_options:
+    fields: dict[str, Any] = {
+        name: int64s(name, per_axis(name, values, axes)) for name, values in lists.items() if values is not None
+    }
+    if overlap is not None:
+        items = per_axis("overlap", overlap, axes)
+        fields["overlap_voxels"] = int64s("overlap", [v if isinstance(v, numbers.Integral) else 0 for v in items])
+        fields["overlap_fraction"] = doubles("overlap", [0 if isinstance(v, numbers.Integral) else v for v in items])
+    return options(abi.medvox_grid_options, border=choice("border", border, _BORDERS), seed=seed_value(seed), **fields)

@@ -1,0 +1,57 @@
+"""Statistics for each label."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from .._errors import ArgumentError
+from .._native import abi, convert
+from .._native.call import Call
+from .._table import Table
+
+PERCENTILES = (0.5, 10, 90, 99.5)
+_NAN = {"omit": abi.MEDVOX_NAN_OMIT, "propagate": abi.MEDVOX_NAN_PROPAGATE}
+
+
+def shared_options(percentiles: Any, ignore: Any, nan: str) -> dict[str, Any]:
+    """The fields that the options of `medvox_label_stats` and `medvox_case_stats` have in common."""
+    listed = convert.doubles("percentiles", () if percentiles is None else percentiles)
+    return {
+        "percentiles": listed,
+        "percentile_count": len(listed),
+        "ignore": 0 if ignore is None else convert.integer("ignore", ignore),
+        "has_ignore": ignore is not None,
+        "nan": convert.choice("nan", nan, _NAN),
+    }
+
+
+def label_axes(shape: tuple[int, ...]) -> int:
+    if len(shape) not in (2, 3):
+        raise ArgumentError(f"labels has shape {shape}, but must be 2D or 3D, without a channel axis", "shape")
+    return len(shape)
+
+
+def label_stats(
+    image: Any,
+    labels: Any,
+    spacing: Any = None,
+    percentiles: float | Sequence[float] | None = PERCENTILES,
+    ignore: int | None = None,
+    *,
+    nan: str = "omit",
+    device: object = None,
+    threads: int | None = None,
+) -> Table:
+    """Measures `image` under each label that is present, 0 included and `ignore` left out.
+
+    `image` has the shape of `labels`, or one more axis of channels in front. The table has a row for each label and
+    channel: label, channel, count, nan_count, min, max, mean, stdev, median, p{q:g} for each percentile, volume,
+    fraction, and start_i, stop_i and centroid_i for each axis. NaN voxels are left out of the figures, unless `nan`
+    is "propagate".
+    """
+    call = Call(device, threads)
+    image, labels = call.input("image", image), call.input("labels", labels)
+    axes = label_axes(labels.shape)
+    options = convert.options(abi.medvox_label_stats_options, **shared_options(percentiles, ignore, nan))
+    return call.table("medvox_label_stats", image, labels, axes, convert.spacing(spacing, axes), options)

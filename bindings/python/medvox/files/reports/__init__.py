@@ -1,0 +1,1 @@
+"""The HTML reports. Private: use `medvox.files`."""

@@ -1,0 +1,5 @@
+//! Distances: between surfaces, to a mask, and in dilations.
+
+pub mod compare;
+pub mod morphological;
+pub mod transform;

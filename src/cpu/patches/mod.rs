@@ -1,0 +1,7 @@
+//! Patches: grids, padding, extraction, scores and stitching.
+
+mod copy;
+pub mod extract;
+pub mod pad;
+pub mod score;
+pub mod stitch;

@@ -1,0 +1,272 @@
+//! Overlap and surface distances between two segmentations.
+
+use std::ffi::c_char;
+
+use super::metric;
+use crate::export;
+use crate::ffi::args;
+use crate::ffi::context::{self, medvox_call, medvox_context};
+use crate::ffi::status::{medvox_error, medvox_status};
+use crate::ffi::table::medvox_table;
+use crate::ffi::tensor::{self, medvox_tensor};
+use crate::model::distances::compare::{Convention, PercentileRule, Pooling, Surface};
+use crate::model::{Result, Table, alloc, spacing};
+use crate::ops::Call;
+use crate::ops::distances::compare::aggregate::{Statistic, aggregate};
+use crate::ops::distances::compare::{Comparison, Miss, Options, item_count};
+
+/// MONAI's: edge voxels, the larger direction, linear percentiles.
+pub const MEDVOX_CONVENTION_MONAI: i32 = 0;
+/// MedPy's: edge voxels, both directions pooled, linear percentiles.
+pub const MEDVOX_CONVENTION_MEDPY: i32 = 1;
+/// DeepMind's surface-distance: surface elements, the larger direction, step percentiles.
+pub const MEDVOX_CONVENTION_DEEPMIND: i32 = 2;
+/// ITK's: whole masks, the larger direction, linear percentiles.
+pub const MEDVOX_CONVENTION_ITK: i32 = 3;
+
+/// Voxels with a face neighbour outside the mask or the image.
+pub const MEDVOX_SURFACE_EDGES: i32 = 1;
+/// Voxel corners on the mask's boundary, weighted by area.
+pub const MEDVOX_SURFACE_ELEMENTS: i32 = 2;
+/// Every voxel of the mask.
+pub const MEDVOX_SURFACE_SOLID: i32 = 3;
+
+/// A percentile of each direction, and then the larger.
+pub const MEDVOX_POOLING_LARGER: i32 = 1;
+/// One percentile of both directions' points together.
+pub const MEDVOX_POOLING_POOLED: i32 = 2;
+
+/// Interpolate between the two nearest ranks.
+pub const MEDVOX_PERCENTILE_LINEAR: i32 = 1;
+/// Take the first distance whose share of the points reaches the percentile.
+pub const MEDVOX_PERCENTILE_STEP: i32 = 2;
+
+/// Where one mask is empty, distances are infinite.
+pub const MEDVOX_EMPTY_INF: i32 = 0;
+/// Where one mask is empty, distances are NaN.
+pub const MEDVOX_EMPTY_NAN: i32 = 1;
+/// Where one mask is empty, distances are the image's diagonal in the chosen metric.
+pub const MEDVOX_EMPTY_DIAGONAL: i32 = 2;
+/// Where one mask is empty, distances are `empty_value`.
+pub const MEDVOX_EMPTY_CONSTANT: i32 = 3;
+
+/// The mean over the cases.
+pub const MEDVOX_STATISTIC_MEAN: i32 = 0;
+/// The middle case, or the mean of the two middle ones.
+pub const MEDVOX_STATISTIC_MEDIAN: i32 = 1;
+/// The smallest value.
+pub const MEDVOX_STATISTIC_MIN: i32 = 2;
+/// The largest value.
+pub const MEDVOX_STATISTIC_MAX: i32 = 3;
+
+/// Options of `medvox_compare` and `medvox_surface_points`.
+#[repr(C)]
+pub struct medvox_compare_options {
+    pub struct_size: usize,
+    /// A `MEDVOX_CONVENTION_` value. It supplies each of the next three that is 0.
+    pub convention: i32,
+    /// A `MEDVOX_SURFACE_` value.
+    pub surface: i32,
+    /// A `MEDVOX_POOLING_` value.
+    pub pooling: i32,
+    /// A `MEDVOX_PERCENTILE_` value.
+    pub percentile_rule: i32,
+    /// A `MEDVOX_METRIC_` value.
+    pub metric: i32,
+    /// A `MEDVOX_EMPTY_` value.
+    pub empty: i32,
+    /// The distance for `MEDVOX_EMPTY_CONSTANT`.
+    pub empty_value: f64,
+    /// The rows, in order; 0 may be one. NULL: each non-zero label of either map, ascending, or each channel.
+    pub labels: *const i64,
+    pub label_count: usize,
+    /// Cuts `labels` into consecutive groups. Each row is then the union of a group, and its `label` is the group's
+    /// position, from 0. NULL: no regions.
+    pub region_sizes: *const usize,
+    /// NULL, or a name for each region, which fills the column `region`.
+    pub region_names: *const *const c_char,
+    pub region_count: usize,
+    /// Each in 0..100. NULL: 95.
+    pub percentiles: *const f64,
+    pub percentile_count: usize,
+    /// For surface Dice, in mm: none, one for all rows, or one for each chosen row or entry of `tolerance_labels`.
+    pub tolerances: *const f64,
+    /// NULL, or the row's `label` for each tolerance.
+    pub tolerance_labels: *const i64,
+    pub tolerance_count: usize,
+    /// Voxels where the reference holds this label (or has this channel set) are cleared in both maps.
+    pub ignore: i64,
+    /// 1 if `ignore` is to be used.
+    pub has_ignore: i32,
+    /// 1 if a channel axis precedes the spatial ones. A channel's mask is its non-zero voxels, and its number stands
+    /// for a label. Channels may overlap.
+    pub channels: i32,
+    /// 1 if the first axis counts separate cases. The table then starts with the column `item`.
+    pub batch: i32,
+    /// 1 if `spacing` holds `spatial_axes` values for each item of the batch in turn.
+    pub spacing_per_item: i32,
+}
+
+/// Options of `medvox_aggregate`.
+#[repr(C)]
+pub struct medvox_aggregate_options {
+    pub struct_size: usize,
+    /// A `MEDVOX_STATISTIC_` value.
+    pub statistic: i32,
+    /// 1 to leave rows with one empty mask out of the statistic. They are counted either way.
+    pub skip_misses: i32,
+}
+
+fn convention(raw: &medvox_compare_options) -> Result<Convention> {
+    let named = [
+        (MEDVOX_CONVENTION_MONAI, Convention::MONAI),
+        (MEDVOX_CONVENTION_MEDPY, Convention::MEDPY),
+        (MEDVOX_CONVENTION_DEEPMIND, Convention::DEEPMIND),
+        (MEDVOX_CONVENTION_ITK, Convention::ITK),
+    ];
+    let base = args::choice("convention", raw.convention, &named)?;
+    let surfaces = [
+        (0, base.surface),
+        (MEDVOX_SURFACE_EDGES, Surface::Edges),
+        (MEDVOX_SURFACE_ELEMENTS, Surface::Elements),
+        (MEDVOX_SURFACE_SOLID, Surface::Solid),
+    ];
+    let poolings =
+        [(0, base.pooling), (MEDVOX_POOLING_LARGER, Pooling::Larger), (MEDVOX_POOLING_POOLED, Pooling::Pooled)];
+    let rules = [
+        (0, base.rule),
+        (MEDVOX_PERCENTILE_LINEAR, PercentileRule::Linear),
+        (MEDVOX_PERCENTILE_STEP, PercentileRule::Step),
+    ];
+    Ok(Convention {
+        surface: args::choice("surface", raw.surface, &surfaces)?,
+        pooling: args::choice("pooling", raw.pooling, &poolings)?,
+        rule: args::choice("percentile_rule", raw.percentile_rule, &rules)?,
+    })
+}
+
+unsafe fn parse<'a>(raw: &medvox_compare_options) -> Result<Options<'a>> {
+    let misses = [
+        (MEDVOX_EMPTY_INF, Miss::Constant(f64::INFINITY)),
+        (MEDVOX_EMPTY_NAN, Miss::Constant(f64::NAN)),
+        (MEDVOX_EMPTY_DIAGONAL, Miss::Diagonal),
+        (MEDVOX_EMPTY_CONSTANT, Miss::Constant(raw.empty_value)),
+    ];
+    // SAFETY: each list is null or as long as its count.
+    unsafe {
+        let region_sizes = args::optional_list("region_sizes", raw.region_sizes, raw.region_count)?;
+        let names = region_sizes.and(args::nullable_list("region_names", raw.region_names, raw.region_count)?);
+        let text = |names: &[_]| alloc::try_collect(names.iter().map(|&name| args::text("region_names", name)));
+        Ok(Options {
+            convention: convention(raw)?,
+            metric: metric::parse(raw.metric)?,
+            miss: args::choice("empty", raw.empty, &misses)?,
+            ignore: args::flag("has_ignore", raw.has_ignore)?.then_some(raw.ignore),
+            labels: args::optional_list("labels", raw.labels, raw.label_count)?,
+            region_sizes,
+            region_names: names.map(text).transpose()?,
+            percentiles: args::optional_list("percentiles", raw.percentiles, raw.percentile_count)?.unwrap_or(&[95.0]),
+            tolerances: args::list("tolerances", raw.tolerances, raw.tolerance_count)?,
+            tolerance_labels: args::nullable_list("tolerance_labels", raw.tolerance_labels, raw.tolerance_count)?,
+            channels: args::flag("channels", raw.channels)?,
+            batch: args::flag("batch", raw.batch)?,
+        })
+    }
+}
+
+unsafe fn run(
+    [pred, reference]: [*const medvox_tensor; 2],
+    (spatial_axes, steps): (i32, *const f64),
+    options: *const medvox_compare_options,
+    call: Call,
+    finish: impl Fn(&Comparison, &Call) -> Result<Table>,
+) -> Result<medvox_table> {
+    // SAFETY: each pointer is null or valid, and `steps` is as long as the options say.
+    unsafe {
+        let maps = [tensor::input("pred", pred)?, tensor::input("reference", reference)?];
+        let raw = args::options("options", options)?;
+        let (options, axes) = (parse(&raw)?, spacing::spatial_axes(spatial_axes)?);
+        let items = item_count(&maps, axes, &options)?;
+        let count = if args::flag("spacing_per_item", raw.spacing_per_item)? && !steps.is_null() { items } else { 1 };
+        let spacings =
+            alloc::try_collect((0..count).map(|i| args::spacing(spatial_axes, steps.wrapping_add(i * axes))))?;
+        finish(&Comparison::new(maps, axes, &spacings, &options)?, &call).map(medvox_table)
+    }
+}
+
+/// Scores `pred` against `reference`, two label maps of one shape, with a row for each label. `spatial_axes` is 2 or 3,
+/// and `spacing` is in mm (NULL: 1). docs/distances.md defines the columns, which start with:
+///
+///   label                       int64
+///   status                      "ok", "pred_empty", "ref_empty" or "both_empty"
+///   dice, hd, hd95, assd, nsd   float64; one `hd<q>` for each percentile, and `nsd` only with a tolerance
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_compare(
+    context: *const medvox_context,
+    pred: *const medvox_tensor,
+    reference: *const medvox_tensor,
+    spatial_axes: i32,
+    spacing: *const f64,
+    options: *const medvox_compare_options,
+    table: *mut *mut medvox_table,
+    call: *const medvox_call,
+    error: *mut medvox_error,
+) -> medvox_status {
+    export!(error, {
+        let (place, call) = (args::handle_output("table", table)?, context::call(context, call)?);
+        args::give(place, run([pred, reference], (spatial_axes, spacing), options, call, |c, call| c.scores(call))?);
+        Ok(())
+    })
+}
+
+/// Lists every point that `medvox_compare` measures with the same arguments, by label, then side, then in C order.
+/// Columns: `label`, `side` ("pred" or "ref"), `index_0` and so on, `distance`, and `weight` (a surface element's area,
+/// else 1). A label with an empty mask has no points.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_surface_points(
+    context: *const medvox_context,
+    pred: *const medvox_tensor,
+    reference: *const medvox_tensor,
+    spatial_axes: i32,
+    spacing: *const f64,
+    options: *const medvox_compare_options,
+    table: *mut *mut medvox_table,
+    call: *const medvox_call,
+    error: *mut medvox_error,
+) -> medvox_status {
+    export!(error, {
+        let (place, call) = (args::handle_output("table", table)?, context::call(context, call)?);
+        args::give(place, run([pred, reference], (spatial_axes, spacing), options, call, |c, call| c.points(call))?);
+        Ok(())
+    })
+}
+
+/// Reduces tables from `medvox_compare` to a row for each label, ascending: `cases`, `misses`, a count for each status,
+/// and the statistic of each float64 column under its own name. Rows with both masks empty are counted and left out.
+/// Tables that differ in their float64 columns, convention or metric are refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_aggregate(
+    tables: *const *const medvox_table,
+    table_count: usize,
+    options: *const medvox_aggregate_options,
+    table: *mut *mut medvox_table,
+    error: *mut medvox_error,
+) -> medvox_status {
+    export!(error, {
+        let (place, options) = (args::handle_output("table", table)?, args::options("options", options)?);
+        let tables = args::list("tables", tables, table_count)?.iter();
+        let tables = alloc::try_collect(tables.map(|&table| Ok(&args::required("an entry of tables", table)?.0)))?;
+        let statistics = [
+            (MEDVOX_STATISTIC_MEAN, Statistic::Mean),
+            (MEDVOX_STATISTIC_MEDIAN, Statistic::Median),
+            (MEDVOX_STATISTIC_MIN, Statistic::Min),
+            (MEDVOX_STATISTIC_MAX, Statistic::Max),
+        ];
+        let statistic = args::choice("statistic", options.statistic, &statistics)?;
+        args::give(
+            place,
+            medvox_table(aggregate(&tables, statistic, args::flag("skip_misses", options.skip_misses)?)?),
+        );
+        Ok(())
+    })
+}

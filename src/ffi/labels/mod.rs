@@ -1,0 +1,3 @@
+//! What reads a label map alone.
+
+pub mod components;

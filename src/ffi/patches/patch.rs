@@ -1,0 +1,202 @@
+//! What a grid does with voxels: extract, score, stitch and write back.
+
+use super::grid::{list_output, medvox_grid};
+use super::pad::mapped_mode;
+use crate::ffi::args;
+use crate::ffi::context::{self, medvox_call, medvox_context};
+use crate::ffi::status::{medvox_error, medvox_status};
+use crate::ffi::tensor::{self, medvox_tensor};
+use crate::model::Result;
+use crate::model::patches::pad::Fill;
+use crate::model::patches::patch::Score;
+use crate::model::patches::stitch::Blend;
+use crate::{ensure, export, ops};
+
+/// The sum over all channels and voxels of the patch, padding included. Integers add up exactly, floats as doubles.
+pub const MEDVOX_SCORE_SUM: i32 = 0;
+/// The share of the patch's elements that lie in the image and are not 0. The pad mode and fill play no part.
+pub const MEDVOX_SCORE_FOREGROUND: i32 = 1;
+
+/// The mean of the patches that cover a voxel.
+pub const MEDVOX_BLEND_MEAN: i32 = 0;
+/// Their mean, weighted by a Gaussian round the centre of each.
+pub const MEDVOX_BLEND_GAUSSIAN: i32 = 1;
+/// The one whose centre is nearest, in voxels; the earliest of equals.
+pub const MEDVOX_BLEND_CROP: i32 = 2;
+
+/// Options of `medvox_grid_extract`.
+#[repr(C)]
+pub struct medvox_extract_options {
+    pub struct_size: usize,
+    /// A `MEDVOX_PAD_` value, from `CONSTANT` to `SYMMETRIC`.
+    pub pad: i32,
+    /// 1: `patches` is a batch, as many as it holds from index `first`. 0: it is the whole grid.
+    pub has_first: i32,
+    pub first: usize,
+    /// For constant padding and for fillers. See `medvox_pad_options`.
+    pub fill: f64,
+    pub fill_integer: i64,
+}
+
+/// Options of `medvox_grid_score`.
+#[repr(C)]
+pub struct medvox_score_options {
+    pub struct_size: usize,
+    /// A `MEDVOX_SCORE_` value.
+    pub score: i32,
+    /// This and the fill are as in `medvox_extract_options`.
+    pub pad: i32,
+    pub fill: f64,
+    pub fill_integer: i64,
+}
+
+/// Options of `medvox_grid_stitch`.
+#[repr(C)]
+pub struct medvox_stitch_options {
+    pub struct_size: usize,
+    /// A `MEDVOX_BLEND_` value.
+    pub blend: i32,
+    /// As in `medvox_extract_options`.
+    pub has_first: i32,
+    pub first: usize,
+    /// The Gaussian's sigma, as a share of the patch's size on each axis. 0: 1/8.
+    pub sigma: f64,
+    /// For voxels that no patch covers. See `medvox_pad_options`.
+    pub fill: f64,
+    pub fill_integer: i64,
+}
+
+/// Options of `medvox_grid_write_back`.
+#[repr(C)]
+pub struct medvox_write_back_options {
+    pub struct_size: usize,
+    /// Must be 0.
+    pub reserved: i32,
+    /// As in `medvox_extract_options`.
+    pub has_first: i32,
+    pub first: usize,
+}
+
+fn first(has_first: i32, first: usize) -> Result<Option<usize>> {
+    ensure!(has_first != 0 || first == 0, Argument, "first is {first}, but has_first is 0");
+    Ok(args::flag("has_first", has_first)?.then_some(first))
+}
+
+/// Copies the patches of `image` into `patches`, with no padded copy of the image.
+///
+/// `image` has the grid's shape, or a channel axis C before it. `patches` has the same type, any strides, and the shape
+/// (N, patch...) or (N, C, patch...). For chosen patches, make a grid of them with `medvox_grid_subset`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_grid_extract(
+    context: *const medvox_context,
+    grid: *const medvox_grid,
+    image: *const medvox_tensor,
+    options: *const medvox_extract_options,
+    patches: *const medvox_tensor,
+    call: *const medvox_call,
+    error: *mut medvox_error,
+) -> medvox_status {
+    export!(error, {
+        let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
+        let (image, options) = (tensor::input("image", image)?, args::options("options", options)?);
+        let (pad, first) = (mapped_mode(options.pad)?, first(options.has_first, options.first)?);
+        let fill = Fill { real: options.fill, integer: options.fill_integer };
+        ops::patches::patch::extract(
+            &call,
+            grid,
+            &image,
+            pad,
+            fill,
+            first,
+            tensor::output("patches", patches, &[&image])?,
+        )
+    })
+}
+
+/// Scores each patch of `image` without extracting it. `image` is as for `medvox_grid_extract`.
+///
+/// `scores` is in host memory, and `score_count` is the grid's count. On a GPU the call waits for the stream.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_grid_score(
+    context: *const medvox_context,
+    grid: *const medvox_grid,
+    image: *const medvox_tensor,
+    options: *const medvox_score_options,
+    scores: *mut f64,
+    score_count: usize,
+    call: *const medvox_call,
+    error: *mut medvox_error,
+) -> medvox_status {
+    export!(error, {
+        let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
+        let (image, options) = (tensor::input("image", image)?, args::options("options", options)?);
+        let kinds = [(MEDVOX_SCORE_SUM, Score::Sum), (MEDVOX_SCORE_FOREGROUND, Score::Foreground)];
+        let (score, pad) = (args::choice("score", options.score, &kinds)?, mapped_mode(options.pad)?);
+        let fill = Fill { real: options.fill, integer: options.fill_integer };
+        let (span, start) = (image.span(), scores as usize);
+        let apart = span.end <= start || start.saturating_add(score_count.saturating_mul(8)) <= span.start;
+        ensure!(apart || score_count == 0, Layout, "scores overlaps image in memory");
+        ops::patches::patch::score(&call, grid, &image, score, pad, fill, list_output("scores", scores, score_count)?)
+    })
+}
+
+/// Blends `patches`, of shape (N, patch...) or (N, C, patch...), into `out`, of the grid's shape or (C, shape...).
+///
+/// `out` is float32 or float64; for `MEDVOX_BLEND_CROP` it has the patches' type. Padding and fillers are left out.
+/// Where all of a voxel's patches agree, it gets exactly their value.
+///
+/// To stitch batch by batch, pass the batches in order with the same `out` and options. The batch with `first` 0 writes
+/// all of `out`. After each, `out` is the blend of the patches so far; after the last it equals a single call's, bit for bit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_grid_stitch(
+    context: *const medvox_context,
+    grid: *const medvox_grid,
+    patches: *const medvox_tensor,
+    options: *const medvox_stitch_options,
+    out: *const medvox_tensor,
+    call: *const medvox_call,
+    error: *mut medvox_error,
+) -> medvox_status {
+    export!(error, {
+        let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
+        let (patches, options) = (tensor::input("patches", patches)?, args::options("options", options)?);
+        let blends = [
+            (MEDVOX_BLEND_MEAN, Blend::Mean),
+            (MEDVOX_BLEND_GAUSSIAN, Blend::Gaussian(if options.sigma == 0.0 { 0.125 } else { options.sigma })),
+            (MEDVOX_BLEND_CROP, Blend::Crop),
+        ];
+        let (blend, first) = (args::choice("blend", options.blend, &blends)?, first(options.has_first, options.first)?);
+        let fill = Fill { real: options.fill, integer: options.fill_integer };
+        ops::patches::stitch::stitch(
+            &call,
+            grid,
+            &patches,
+            blend,
+            fill,
+            first,
+            tensor::output("out", out, &[&patches])?,
+        )
+    })
+}
+
+/// Writes `patches` over their places in `image`: the reverse of `medvox_grid_extract`, with the same shapes and types.
+///
+/// Where patches overlap, the last wins. Padding and fillers are left out, and other voxels keep their values.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_grid_write_back(
+    context: *const medvox_context,
+    grid: *const medvox_grid,
+    patches: *const medvox_tensor,
+    options: *const medvox_write_back_options,
+    image: *const medvox_tensor,
+    call: *const medvox_call,
+    error: *mut medvox_error,
+) -> medvox_status {
+    export!(error, {
+        let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
+        let (patches, options) = (tensor::input("patches", patches)?, args::options("options", options)?);
+        args::reserved("options", options.reserved)?;
+        let (first, image) = (first(options.has_first, options.first)?, tensor::output("image", image, &[&patches])?);
+        ops::patches::stitch::stitch(&call, grid, &patches, Blend::Last, Fill::default(), first, image)
+    })
+}

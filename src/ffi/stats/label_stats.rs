@@ -1,0 +1,77 @@
+//! Statistics for each label.
+
+use crate::export;
+use crate::ffi::context::{self, medvox_call, medvox_context};
+use crate::ffi::status::{medvox_error, medvox_status};
+use crate::ffi::table::medvox_table;
+use crate::ffi::tensor::medvox_tensor;
+use crate::ffi::{args, tensor};
+use crate::model::Result;
+use crate::ops::stats::{self, DEFAULT_PERCENTILES, Options};
+
+/// NaN voxels are counted in `nan_count`, and left out of every figure.
+pub const MEDVOX_NAN_OMIT: i32 = 0;
+/// NaN voxels are counted in `nan_count`, and make every intensity figure of their row NaN.
+pub const MEDVOX_NAN_PROPAGATE: i32 = 1;
+
+/// Options of `medvox_label_stats`.
+#[repr(C)]
+pub struct medvox_label_stats_options {
+    pub struct_size: usize,
+    /// Each from 0 to 100. NULL: 0.5, 10, 90 and 99.5.
+    pub percentiles: *const f64,
+    pub percentile_count: usize,
+    /// A label that gets no row, if `has_ignore` is 1.
+    pub ignore: i64,
+    pub has_ignore: i32,
+    /// A `MEDVOX_NAN_` value.
+    pub nan: i32,
+}
+
+impl medvox_label_stats_options {
+    pub(super) unsafe fn read<'a>(&self) -> Result<Options<'a>> {
+        // SAFETY: null, or valid for its count.
+        let percentiles =
+            unsafe { args::optional_list("options.percentiles", self.percentiles, self.percentile_count) }?;
+        Ok(Options {
+            percentiles: percentiles.unwrap_or(&DEFAULT_PERCENTILES),
+            ignore: args::flag("options.has_ignore", self.has_ignore)?.then_some(self.ignore),
+            propagate_nan: args::choice(
+                "options.nan",
+                self.nan,
+                &[(MEDVOX_NAN_OMIT, false), (MEDVOX_NAN_PROPAGATE, true)],
+            )?,
+        })
+    }
+}
+
+/// Measures `image` under each label of `labels`, 0 included.
+///
+/// `image` has the shape of `labels`, or one more axis of channels in front. `spacing` may be NULL, for steps of 1.
+/// The table has one row for each label that is present and each channel, by ascending label and then by channel.
+///
+/// Integer columns: `label`, `channel`, `count` (the label's voxels), `nan_count`, and for each spatial axis i
+/// `start_i` and `stop_i` (the bounding box; stop is exclusive). Floating-point columns: `min`, `max`, `mean`, `stdev`
+/// (dividing by n), `median` (the lower middle), `p<q>` for each percentile (linear, such as `p99.5`), `volume`,
+/// `fraction` (of all voxels) and `centroid_i` (in voxel indices).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_label_stats(
+    context: *const medvox_context,
+    image: *const medvox_tensor,
+    labels: *const medvox_tensor,
+    spatial_axes: i32,
+    spacing: *const f64,
+    options: *const medvox_label_stats_options,
+    table: *mut *mut medvox_table,
+    call: *const medvox_call,
+    error: *mut medvox_error,
+) -> medvox_status {
+    export!(error, {
+        let place = args::handle_output("table", table)?;
+        let call = context::call(context, call)?;
+        let (image, labels) = (tensor::input("image", image)?, tensor::input("labels", labels)?);
+        let (spacing, options) = (args::spacing(spatial_axes, spacing)?, args::options("options", options)?.read()?);
+        args::give(place, medvox_table(stats::label_stats(&call, image, labels, spacing, options)?));
+        Ok(())
+    })
+}

@@ -1,0 +1,5 @@
+//! Statistics of labels, cases and datasets.
+
+pub mod case;
+pub mod label_stats;
+pub mod summary;

@@ -1,0 +1,6 @@
+//! Distances: between surfaces, to a mask, and in dilations.
+
+pub mod compare;
+pub mod metric;
+pub mod morphological;
+pub mod transform;

@@ -1,0 +1,8 @@
+//! Patches: grids, padding, extraction, scores and stitching.
+
+pub mod grid;
+pub mod pad;
+pub mod patch;
+pub mod random;
+pub mod select;
+pub mod stitch;

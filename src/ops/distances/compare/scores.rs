@@ -1,0 +1,160 @@
+//! The columns of a comparison, from what a back end measured.
+
+use super::{Comparison, Item};
+use crate::model::distances::compare::{Directed, Measured, Pooling, Surface};
+use crate::model::{Result, Table, alloc, percentile};
+
+pub const STATUSES: [&str; 4] = ["ok", "pred_empty", "ref_empty", "both_empty"];
+const SIDES: [&str; 2] = ["pred", "ref"];
+const DIRECTIONS: [&str; 2] = ["pred_to_ref", "ref_to_pred"];
+
+/// A measured row, with its item and that item's position in the batch.
+type Line<'a> = (usize, &'a Item, &'a Measured);
+
+/// Starts a table with the columns that say which row is which.
+fn keyed<'a>(comparison: &Comparison, lines: impl Iterator<Item = Line<'a>> + Clone) -> Result<Table> {
+    let mut table = Table::new(lines.clone().count());
+    if comparison.options.batch {
+        table.add_ints("item", lines.clone().map(|line| line.0 as i64))?;
+    }
+    table.add_ints("label", lines.clone().map(|line| line.2.id))?;
+    if let Some(names) = &comparison.options.region_names {
+        table.add_text("region", lines.map(|line| names[line.2.id as usize]))?;
+    }
+    Ok(table)
+}
+
+fn lines(items: &[Item]) -> Result<Vec<Line<'_>>> {
+    alloc::collect(items.iter().enumerate().flat_map(|(i, item)| item.rows.iter().map(move |row| (i, item, row))))
+}
+
+struct Scores<'a> {
+    table: Table,
+    lines: Vec<Line<'a>>,
+}
+
+impl Scores<'_> {
+    /// A column that is `found` where both masks have voxels, `missed` where one has, and NaN where neither has.
+    fn add(
+        &mut self,
+        name: &str,
+        missed: impl Fn(&Item) -> f64,
+        found: impl Fn(&Measured, &[Directed; 2]) -> f64,
+    ) -> Result<()> {
+        let value = |&(_, item, row): &Line| match &row.directed {
+            Some(directed) => found(row, directed),
+            None if row.voxels == [0, 0] => f64::NAN,
+            None => missed(item),
+        };
+        self.table.add_floats(name, self.lines.iter().map(value))
+    }
+
+    fn distance(&mut self, name: &str, found: impl Fn(&Measured, &[Directed; 2]) -> f64) -> Result<()> {
+        self.add(name, |item| item.miss, found)
+    }
+
+    /// `found` gives a part and its whole.
+    fn share(&mut self, name: &str, found: impl Fn(&Measured, &[Directed; 2]) -> Option<(u64, u64)>) -> Result<()> {
+        self.add(name, |_| 0.0, |row, both| found(row, both).map_or(f64::NAN, |(part, all)| part as f64 / all as f64))
+    }
+
+    fn ints(&mut self, name: &str, value: impl Fn(&Measured) -> i64) -> Result<()> {
+        self.table.add_ints(name, self.lines.iter().map(|line| value(line.2)))
+    }
+}
+
+fn mean(directed: &Directed) -> f64 {
+    directed.sum / directed.weight as f64
+}
+
+fn pooled_mean(_: &Measured, [a, b]: &[Directed; 2]) -> f64 {
+    (a.sum + b.sum) / (a.weight + b.weight) as f64
+}
+
+fn mean_of_means(_: &Measured, [a, b]: &[Directed; 2]) -> f64 {
+    (mean(a) + mean(b)) / 2.0
+}
+
+pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
+    let (options, convention) = (comparison.options, comparison.options.convention);
+    let lines = lines(items)?;
+    let mut table = keyed(comparison, lines.iter().copied())?;
+    let status = |line: &Line| STATUSES[usize::from(line.2.voxels[0] == 0) + 2 * usize::from(line.2.voxels[1] == 0)];
+    table.add_text("status", lines.iter().map(status))?;
+    let mut scores = Scores { table, lines };
+
+    let names: Vec<_> = options.percentiles.iter().map(|&q| percentile::column("hd", q)).collect();
+    let at = |i: usize, ranked: &[f64], weight: u64| {
+        convention.rule.position(options.percentiles[i], weight).between(ranked[2 * i], ranked[2 * i + 1])
+    };
+    let tolerated = |row: &Measured, part, all| comparison.tolerances.of(row.id).map(|_| (part, all));
+    let has_tolerance = !options.tolerances.is_empty();
+
+    scores.share("dice", |row, _| Some((2 * row.overlap, row.voxels[0] + row.voxels[1])))?;
+    scores.distance("hd", |_, [a, b]| a.max.max(b.max))?;
+    for (i, name) in names.iter().enumerate() {
+        scores.distance(name, |row, [a, b]| match convention.pooling {
+            Pooling::Larger => at(i, &a.ranked, a.weight).max(at(i, &b.ranked, b.weight)),
+            Pooling::Pooled => at(i, &row.pooled, a.weight + b.weight),
+        })?;
+    }
+    scores.distance("assd", if convention.surface == Surface::Solid { mean_of_means } else { pooled_mean })?;
+    if has_tolerance {
+        scores.share("nsd", |row, [a, b]| tolerated(row, a.within + b.within, a.weight + b.weight))?;
+    }
+    scores.share("iou", |row, _| Some((row.overlap, row.voxels[0] + row.voxels[1] - row.overlap)))?;
+    scores.share("precision", |row, _| Some((row.overlap, row.voxels[0])))?;
+    scores.share("recall", |row, _| Some((row.overlap, row.voxels[1])))?;
+    scores.distance("asd_pooled", pooled_mean)?;
+    scores.distance("asd_averaged", mean_of_means)?;
+    for (side, direction) in DIRECTIONS.iter().enumerate() {
+        scores.distance(&format!("hd_{direction}"), |_, both| both[side].max)?;
+        for (i, name) in names.iter().enumerate() {
+            scores.distance(&format!("{name}_{direction}"), |_, both| at(i, &both[side].ranked, both[side].weight))?;
+        }
+        scores.distance(&format!("asd_{direction}"), |_, both| mean(&both[side]))?;
+        if has_tolerance {
+            let name = format!("nsd_{direction}");
+            scores.share(&name, |row, both| tolerated(row, both[side].within, both[side].weight))?;
+        }
+    }
+    for (side, name) in SIDES.iter().enumerate() {
+        let volume = |&(_, item, row): &Line| row.voxels[side] as f64 * item.spacing.voxel_volume();
+        scores.table.add_floats(&format!("{name}_volume"), scores.lines.iter().map(volume))?;
+        scores.ints(&format!("{name}_count"), |row| row.voxels[side] as i64)?;
+    }
+    scores.ints("overlap_count", |row| row.overlap as i64)?;
+    for (side, name) in SIDES.iter().enumerate() {
+        for axis in 0..comparison.axes {
+            let worst =
+                |[a, b]: &[Directed; 2]| if a.max >= b.max { [a.worst, a.partner] } else { [b.partner, b.worst] };
+            let index = |both| i64::from(worst(both)[side][3 - comparison.axes + axis]);
+            let column = scores.lines.iter().map(|line| line.2.directed.as_ref().map_or(-1, index));
+            scores.table.add_ints(&format!("worst_{name}_{axis}"), column)?;
+        }
+    }
+    let Scores { mut table, lines } = scores;
+    table.add_text("convention", std::iter::repeat_n(convention.name().as_str(), lines.len()))?;
+    table.add_text("metric", std::iter::repeat_n(options.metric.name(), lines.len()))?;
+    Ok(table)
+}
+
+pub(super) fn points(comparison: &Comparison, items: &mut [Item]) -> Result<Table> {
+    for directed in items.iter_mut().flat_map(|item| &mut item.rows).flat_map(|row| &mut row.directed).flatten() {
+        directed.points.sort_unstable_by_key(|point| point.index);
+    }
+    let lines = lines(items)?;
+    let points = lines.iter().flat_map(|&line| {
+        let sides = SIDES.into_iter().zip(line.2.directed.iter().flatten());
+        sides.flat_map(move |(side, directed)| directed.points.iter().map(move |point| (line, side, point)))
+    });
+    let mut table = keyed(comparison, points.clone().map(|entry| entry.0))?;
+    table.add_text("side", points.clone().map(|entry| entry.1))?;
+    for axis in 0..comparison.axes {
+        let column = points.clone().map(|entry| i64::from(entry.2.index[3 - comparison.axes + axis]));
+        table.add_ints(&format!("index_{axis}"), column)?;
+    }
+    table.add_floats("distance", points.clone().map(|entry| entry.2.distance))?;
+    table.add_floats("weight", points.map(|(line, _, point)| point.weight as f64 * line.1.unit))?;
+    Ok(table)
+}

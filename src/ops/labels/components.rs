@@ -1,0 +1,47 @@
+//! Connected components of every label at once.
+
+use crate::model::labels::components::{Component, Options, ensure_map_holds};
+use crate::model::{Result, Spacing, Table, View, ViewMut};
+use crate::ops::{Backend, Call};
+use crate::{cpu, ensure, gpu};
+
+/// One row for each component, and each voxel's component number in `map`.
+pub fn table(call: &Call, labels: &View, spacing: &Spacing, options: &Options, map: Option<ViewMut>) -> Result<Table> {
+    let (axes, shape) = (spacing.axes(), labels.shape());
+    ensure!(shape.len() == axes, Shape, "{} has shape {shape:?}, but spatial_axes is {axes}", labels.name());
+    let backend = match map.as_ref().map(ViewMut::view) {
+        Some(map) => {
+            map.ensure_shape(shape, "labels has shape")?;
+            ensure_map_holds(&map, 0)?;
+            call.backend(&[labels, &map])?
+        }
+        None => call.backend(&[labels])?,
+    };
+    let components = find(&backend, labels, options, map)?;
+
+    let mut table = Table::new(components.len());
+    let rows = || components.iter();
+    table.add_ints("label", rows().map(|row| row.label))?;
+    table.add_ints("component", 1..=components.len() as i64)?;
+    table.add_ints("count", rows().map(|row| row.count as i64))?;
+    table.add_floats("volume", rows().map(|row| row.count as f64 * spacing.voxel_volume()))?;
+    for axis in 0..axes {
+        table.add_ints(&format!("start_{axis}"), rows().map(|row| row.start[3 - axes + axis] as i64))?;
+    }
+    for axis in 0..axes {
+        table.add_ints(&format!("stop_{axis}"), rows().map(|row| row.stop[3 - axes + axis] as i64))?;
+    }
+    Ok(table)
+}
+
+/// The components of a 2D or 3D label map, in the order of their first voxels. `map` has the shape of `labels`.
+pub fn find(backend: &Backend, labels: &View, options: &Options, map: Option<ViewMut>) -> Result<Vec<Component>> {
+    if labels.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (labels, map) = (labels.with_rank(3), map.map(|map| map.with_rank(3)));
+    match backend {
+        Backend::Cpu(workers) => cpu::labels::components::find(*workers, &labels, options, map),
+        Backend::Gpu(session) => gpu::labels::components::find(session, &labels, options, map),
+    }
+}

@@ -1,0 +1,44 @@
+//! Putting patches back together: blended into an output, or written over an image.
+
+use super::patch::{batch, ensure_same_type};
+use crate::model::patches::grid::Grid;
+use crate::model::patches::pad::Fill;
+use crate::model::patches::patch::{row_order, size_of_view, stack_order};
+use crate::model::patches::stitch::{Blend, Stitch};
+use crate::model::{DType, Result, View, ViewMut};
+use crate::ops::{Backend, Call};
+use crate::{cpu, ensure, gpu};
+
+/// With `first`, `patches` is a batch, and `out` holds the result of all the grid's patches before it.
+pub fn stitch(
+    call: &Call,
+    grid: &Grid,
+    patches: &View,
+    blend: Blend,
+    fill: Fill,
+    first: Option<usize>,
+    out: ViewMut,
+) -> Result<()> {
+    let (batch, dtype) = (batch(grid, &out.view(), patches, first)?, out.view().dtype());
+    if let Blend::Gaussian(sigma) = blend {
+        ensure!(sigma > 0.0 && sigma.is_finite(), Argument, "sigma is {sigma}, but must be finite and above 0");
+    }
+    match blend {
+        Blend::Crop | Blend::Last => ensure_same_type(patches, &out.view())?,
+        _ => ensure!(
+            matches!(dtype, DType::F32 | DType::F64),
+            Type,
+            "out has type {}, but must be float32 or float64",
+            dtype.name()
+        ),
+    }
+    let (patches, out) = (patches.with_rank(5).permuted(&stack_order(patches.rank())), out.with_rank(4));
+    let stitch = Stitch { grid, batch, blend, order: row_order(&out.view()), fill: fill.bits(dtype)? };
+    let backend = call.backend(&[&patches, &out.view()])?;
+    let Some(region) = stitch.region(size_of_view(&out.view()), size_of_view(&patches)) else { return Ok(()) };
+    let out = region.iter().enumerate().fold(out, |out, (axis, range)| out.slice(axis, range.clone()));
+    match backend {
+        Backend::Cpu(workers) => cpu::patches::stitch::stitch(workers, &stitch, &patches, &region, out),
+        Backend::Gpu(session) => gpu::patches::stitch(&session, &stitch, &patches, &region, out),
+    }
+}

@@ -1,0 +1,116 @@
+//! How shapes, sizes and counts are spread over the cases.
+
+use super::{ALL, sorted_by};
+use crate::model::percentile::Position;
+use crate::model::stats::blocks::{COUNT, MAX, MEAN, MEDIAN, MIN, PERCENTILES, STDEV};
+use crate::model::stats::summary::{Record, Summary};
+use crate::model::stats::{Blocks, moments};
+use crate::model::{Result, Table, alloc};
+
+/// Rows that each describe a list of numbers.
+struct Spreads<'a> {
+    percentiles: &'a [f64],
+    /// Each row's field, its channel or label, and its axis.
+    keys: Vec<(&'static str, i64, i64)>,
+    blocks: Blocks,
+}
+
+impl<'a> Spreads<'a> {
+    fn new(summary: &'a Summary) -> Result<Self> {
+        Ok(Self {
+            percentiles: &summary.percentiles,
+            keys: Vec::new(),
+            blocks: Blocks::new(0, summary.percentiles.len())?,
+        })
+    }
+
+    fn push(&mut self, key: (&'static str, i64, i64), values: &mut dyn Iterator<Item = f64>) -> Result<()> {
+        alloc::push(&mut self.keys, key)?;
+        let (mut values, block) = (alloc::collect(values)?, self.blocks.push()?);
+        values.sort_unstable_by(f64::total_cmp);
+        let (Some(&least), Some(&greatest)) = (values.first(), values.last()) else { return Ok(()) };
+        let percentile = |q: f64| {
+            let place = Position::new(q, values.len() as u64);
+            place.between(values[place.low as usize], values[place.high as usize])
+        };
+        (block[COUNT], block[MIN], block[MAX], block[MEDIAN]) =
+            (values.len() as f64, least, greatest, percentile(50.0));
+        (block[MEAN], block[STDEV]) = moments::of_weighted(values.iter().map(|&value| (value, 1)));
+        block[PERCENTILES..].iter_mut().zip(self.percentiles).for_each(|(figure, &q)| *figure = percentile(q));
+        Ok(())
+    }
+
+    fn table(self, owner: &str) -> Result<Table> {
+        let mut table = Table::new(self.keys.len());
+        table.add_text("field", self.keys.iter().map(|key| key.0))?;
+        table.add_ints(owner, self.keys.iter().map(|key| key.1))?;
+        table.add_ints("axis", self.keys.iter().map(|key| key.2))?;
+        table.add_ints("count", self.blocks.rows().map(|block| block[COUNT] as i64))?;
+        self.blocks.add_figures(&mut table, self.percentiles).map(|()| table)
+    }
+}
+
+/// Each axis as columns number it, and as records do.
+fn axes(summary: &Summary) -> impl Iterator<Item = (i64, usize)> {
+    (0..).zip(summary.records.first().map_or(0..0, |record| record.geometry.axes()))
+}
+
+pub fn geometry(summary: &Summary) -> Result<Table> {
+    let mut spreads = Spreads::new(summary)?;
+    if summary.records.is_empty() {
+        return spreads.table("channel");
+    }
+    let cases = || summary.records.iter().map(|record| &record.geometry);
+    spreads.push(("channels", ALL, ALL), &mut cases().map(|case| case.channels as f64))?;
+    for (shown, axis) in axes(summary) {
+        spreads.push(("spacing", ALL, shown), &mut cases().map(|case| case.spacing.steps()[axis]))?;
+    }
+    for (shown, axis) in axes(summary) {
+        spreads.push(("size", ALL, shown), &mut cases().map(|case| case.size(axis)))?;
+    }
+    type Length = fn(&Record, usize, usize) -> Option<usize>;
+    let shape: Length = |record, _, axis| Some(record.geometry.shape[axis]);
+    let cropped: Length = |record, channel, axis| Some(record.crop_boxes[channel].range(axis).len()).filter(|&n| n > 0);
+    let channels = sorted_by(summary, |record| record.geometry.channels, |_, channel| channel)?;
+    for (field, length) in [("shape", shape), ("cropped_shape", cropped)] {
+        let each = channels.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].0 as i64, group));
+        for (channel, group) in std::iter::once((ALL, &channels[..])).chain(each) {
+            for (shown, axis) in axes(summary) {
+                let lengths = group.iter().filter_map(|&(channel, record, _)| length(record, channel, axis));
+                spreads.push((field, channel, shown), &mut lengths.map(|length| length as f64))?;
+            }
+        }
+    }
+    spreads.table("channel")
+}
+
+pub fn label_geometry(summary: &Summary) -> Result<Table> {
+    let regions = sorted_by(summary, |record| record.regions.len(), |record, index| record.regions[index].label)?;
+    // Within a label, the components of one case lie together.
+    let key = |record: &Record, index: usize| (record.components[index].label, std::ptr::from_ref(record), index);
+    let components = sorted_by(summary, |record| record.components.len(), key)?;
+    let (mut spreads, mut later) = (Spreads::new(summary)?, &components[..]);
+    for group in regions.chunk_by(|a, b| a.0 == b.0) {
+        let (label, cases) = (group[0].0, || group.iter().map(|&(_, of, index)| (of, of.regions[index].count)));
+        spreads.push(("count", label, ALL), &mut cases().map(|(_, count)| count as f64))?;
+        spreads.push(("volume", label, ALL), &mut cases().map(|(of, count)| of.geometry.volume(count)))?;
+        spreads.push(("fraction", label, ALL), &mut cases().map(|(of, count)| of.geometry.fraction(count)))?;
+        let parts;
+        (parts, later) = later.split_at(later.partition_point(|part| part.0.0 == label));
+        if parts.is_empty() {
+            continue;
+        }
+        // A case that was added twice shares its record, so each of its components is listed once for each time.
+        let per_case = parts.chunk_by(|a, b| a.0.1 == b.0.1).flat_map(|case| {
+            let times = case.partition_point(|part| part.2 == case[0].2);
+            std::iter::repeat_n((case.len() / times) as f64, times)
+        });
+        spreads.push(("components", label, ALL), &mut { per_case })?;
+        for (shown, axis) in axes(summary) {
+            let boxes = parts.iter().map(|&(_, of, index)| &of.components[index]);
+            spreads
+                .push(("component_shape", label, shown), &mut boxes.map(|b| (b.stop[axis] - b.start[axis]) as f64))?;
+        }
+    }
+    spreads.table("label")
+}
