@@ -88,7 +88,8 @@ test-packages: standin venv ## The same for pip install of the sdist and of a gi
 bench: library venv ## Time medvox beside its peers; BENCH_ARGS goes to benches/run.py
 	$(WITH_MEDVOX) $(PYTHON) benches/run.py $(BENCH_ARGS)
 
-header: $(HEADER_STEPS) c-header cuda-params ## Generate the C header, the bindings' declarations and the CUDA structs
+header: $(HEADER_STEPS) c-header ## Generate the C header, the bindings' declarations and the CUDA structs
+	@$(MAKE) cuda-params
 $(HEADER_STEPS): c-header
 
 clean: ## Remove what was built, but not what was fetched
@@ -99,6 +100,7 @@ clean: ## Remove what was built, but not what was fetched
 c-header: $(CBINDGEN) venv
 	$(CBINDGEN) --quiet --config cbindgen.toml --output include/medvox.h src/ffi/mod.rs
 	$(PYTHON) tools/python_abi.py include/medvox.h > bindings/python/medvox/_native/abi.py
+	$(PYTHON) tools/rust_options.py include/medvox.h
 
 cuda-params: $(CBINDGEN) venv ## Generate the CUDA twin of each params.rs under src/gpu
 	$(PYTHON) tools/cuda_params.py $(CBINDGEN) $(BIN)/clang-format

@@ -1,4 +1,4 @@
-// Generated from src/gpu/distances/compare/params.rs (checksum 879ecc40).
+// Generated from src/gpu/distances/compare/params.rs (checksum 62ceeaa5).
 // Do not edit: run `make cuda-params`.
 #pragma once
 
@@ -26,21 +26,22 @@ constexpr const u32 INDEX_BITS = 58;
 // The bits that a tree node's key adds to a brick's.
 constexpr const u32 LEVEL_BITS = 4;
 
+// A choice among the options.
 enum class PercentileRule : i32 {
-  Linear,
-  // The first distance whose share of the weight reaches the percentile.
-  Step,
+  // Interpolate between the two nearest ranks.
+  Linear = 1,
+  // Take the first distance whose share of the points reaches the percentile.
+  Step = 2,
 };
 
-// Which points stand for a mask. Beyond the image is outside every mask. In 2D the first axis has no neighbours.
+// A choice among the options.
 enum class Surface : i32 {
-  // The voxels with a face neighbour outside the mask, measured to the other mask's.
-  Edges,
-  // The voxel corners that touch both the mask and its outside, weighted by area and measured to the other mask's.
-  // Corner `i` lies between voxels `i - 1` and `i`, so an axis of `n` voxels has `n + 1`.
-  Elements,
-  // Every voxel: at distance 0 inside the other mask, else measured to that mask's edge voxels.
-  Solid,
+  // Voxels with a face neighbour outside the mask or the image.
+  Edges = 1,
+  // Voxel corners on the mask's boundary, weighted by area.
+  Elements = 2,
+  // Every voxel of the mask.
+  Solid = 3,
 };
 
 // A hash table of keys other than 0. Data that belongs to a key is kept by slot, in arrays beside it.

@@ -1,14 +1,8 @@
-// Generated from src/gpu/params.rs (checksum dd6a26ff).
+// Generated from src/gpu/params.rs (checksum 7ac3d24a).
 // Do not edit: run `make cuda-params`.
 #pragma once
 
 #include "common.cuh"
-
-enum class Metric : i32 {
-  Euclidean = 0,
-  Taxicab = 1,
-  Chessboard = 2,
-};
 
 // The discriminants are also the type codes that the CUDA kernels switch on.
 enum class DType : i32 {
@@ -25,6 +19,16 @@ enum class DType : i32 {
   BF16 = 10,
   F32 = 11,
   F64 = 12,
+};
+
+// A choice among the options.
+enum class Metric : i32 {
+  // The straight line.
+  Euclidean = 0,
+  // The sum of the distances along the axes, each in mm.
+  Taxicab = 1,
+  // The largest of the distances along the axes, each in mm.
+  Chessboard = 2,
 };
 
 // A strided 3D array whose element type is known at run time.

@@ -245,9 +245,9 @@ typedef int32_t medvox_status;
 // Options of `medvox_context_new`.
 typedef struct medvox_context_options {
   size_t struct_size;
-  // A `MEDVOX_DEVICE_` value.
+  // A `MEDVOX_DEVICE_` value. Where calls run.
   int32_t device;
-  // The GPU's number, for `MEDVOX_DEVICE_CUDA`.
+  // The GPU's number, if `device` asks for one.
   int32_t device_id;
   // CPU threads for a call, the calling one included. 0: every core that the process may use.
   size_t threads;
@@ -310,35 +310,37 @@ typedef struct medvox_tensor {
 // Options of `medvox_compare` and `medvox_surface_points`.
 typedef struct medvox_compare_options {
   size_t struct_size;
-  // A `MEDVOX_CONVENTION_` value. It supplies each of the next three that is 0.
+  // A `MEDVOX_CONVENTION_` value. It supplies `surface`, `pooling` and `percentile_rule` where those are not set.
   int32_t convention;
-  // A `MEDVOX_SURFACE_` value.
+  // A `MEDVOX_SURFACE_` value. Which points stand for a mask.
   int32_t surface;
-  // A `MEDVOX_POOLING_` value.
+  // A `MEDVOX_POOLING_` value. How the two directions make one percentile.
   int32_t pooling;
-  // A `MEDVOX_PERCENTILE_` value.
+  // A `MEDVOX_PERCENTILE_` value. Which distance a percentile is.
   int32_t percentile_rule;
-  // A `MEDVOX_METRIC_` value.
+  // A `MEDVOX_METRIC_` value. How a distance is measured.
   int32_t metric;
-  // A `MEDVOX_EMPTY_` value.
+  // A `MEDVOX_EMPTY_` value. The distances of a row in which one mask is empty.
   int32_t empty;
-  // The distance for `MEDVOX_EMPTY_CONSTANT`.
+  // Those distances, if `empty` asks for a constant.
   double empty_value;
-  // The rows, in order; 0 may be one. NULL: each non-zero label of either map, ascending, or each channel.
+  // `label_count` values. The rows, in order; 0 may be one. NULL: each non-zero label of either map, ascending, or
+  // each channel.
   const int64_t *labels;
   size_t label_count;
-  // Cuts `labels` into consecutive groups. Each row is then the union of a group, and its `label` is the group's
-  // position, from 0. NULL: no regions.
+  // `region_count` values. They cut `labels` into consecutive regions. Each row is then the union of a region's labels,
+  // and its `label` is the region's position, from 0. NULL: no regions.
   const size_t *region_sizes;
   // NULL, or a name for each region, which fills the column `region`.
   const char *const *region_names;
   size_t region_count;
-  // Each in 0..100. NULL: 95.
+  // `percentile_count` values. Each from 0 to 100 adds a column such as `hd95`. Default: 95.
   const double *percentiles;
   size_t percentile_count;
-  // For surface Dice, in mm: none, one for all rows, or one for each chosen row or entry of `tolerance_labels`.
+  // `tolerance_count` values. For surface Dice, in mm: none, one for all rows, or one for each chosen row or entry
+  // of `tolerance_labels`.
   const double *tolerances;
-  // NULL, or the row's `label` for each tolerance.
+  // `tolerance_count` values. The row's `label` for each tolerance. NULL: they go by position.
   const int64_t *tolerance_labels;
   size_t tolerance_count;
   // Voxels where the reference holds this label (or has this channel set) are cleared in both maps.
@@ -357,7 +359,7 @@ typedef struct medvox_compare_options {
 // Options of `medvox_aggregate`.
 typedef struct medvox_aggregate_options {
   size_t struct_size;
-  // A `MEDVOX_STATISTIC_` value.
+  // A `MEDVOX_STATISTIC_` value. What each score is reduced to.
   int32_t statistic;
   // 1 to leave rows with one empty mask out of the statistic. They are counted either way.
   int32_t skip_misses;
@@ -366,28 +368,28 @@ typedef struct medvox_aggregate_options {
 // Options of `medvox_morphological_hausdorff`.
 typedef struct medvox_morphological_hausdorff_options {
   size_t struct_size;
-  // The share of each mask's uncovered voxels to reach, above 0 and at most 1. 0 means 1.
+  // The share of each mask's uncovered voxels to reach, above 0 and at most 1. Default: 1.
   double percent;
-  // 1 if `label` is set. Otherwise the masks are every voxel that is not 0.
+  // 1 if `label` is set.
   int32_t has_label;
   // Must be 0.
   int32_t reserved;
-  // The label whose voxels are the masks.
+  // The label whose voxels are the masks. Without one, they are every voxel that is not 0.
   int64_t label;
 } medvox_morphological_hausdorff_options;
 
 // Options of `medvox_distance_transform`.
 typedef struct medvox_distance_transform_options {
   size_t struct_size;
-  // A `MEDVOX_METRIC_` value.
+  // A `MEDVOX_METRIC_` value. How a distance is measured.
   int32_t metric;
-  // 1 measures to the nearest voxel of the mask, rather than to the nearest outside it.
+  // 1 to measure to the nearest voxel of the mask, rather than to the nearest outside it.
   int32_t to_mask;
-  // 1 if `label` is set. Otherwise the mask is every voxel that is not 0.
+  // 1 if `label` is set.
   int32_t has_label;
   // Must be 0.
   int32_t reserved;
-  // The label whose voxels are the mask.
+  // The label whose voxels are the mask. Without one, it is every voxel that is not 0.
   int64_t label;
 } medvox_distance_transform_options;
 
@@ -396,7 +398,7 @@ typedef struct medvox_components_options {
   size_t struct_size;
   // A voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
   int32_t connectivity;
-  // 1 gives label 0 components too.
+  // 1 to give label 0 components too.
   int32_t background;
   // 1 if `ignore` is set.
   int32_t has_ignore;
@@ -406,22 +408,23 @@ typedef struct medvox_components_options {
   int64_t ignore;
 } medvox_components_options;
 
-// Options of `medvox_grid_new`. Each list is NULL or has one value per spatial axis.
+// Options of `medvox_grid_new`. Any list may be NULL.
 typedef struct medvox_grid_options {
   size_t struct_size;
-  // A `MEDVOX_BORDER_` value.
+  // A `MEDVOX_BORDER_` value. How the patches meet the end of each axis.
   int32_t border;
   // Must be 0.
   int32_t reserved;
-  // From one start to the next, at least 1. NULL: the patch's size less the overlap.
+  // One for each spatial axis. From one start to the next, at least 1. NULL: the patch's size less the overlap.
   const int64_t *stride;
-  // In place of `stride`: it becomes `size * (1 - overlap_fraction)`, rounded half to even, less `overlap_voxels`.
+  // One for each spatial axis. In place of `stride`, which becomes `size * (1 - overlap_fraction)`, rounded half to
+  // even, less `overlap_voxels`.
   const double *overlap_fraction;
-  // See `overlap_fraction`. A negative overlap leaves gaps.
+  // One for each spatial axis. See `overlap_fraction`. A negative overlap leaves gaps.
   const int64_t *overlap_voxels;
-  // The first start, which may be negative. NULL: 0.
+  // One for each spatial axis. The first start, which may be negative. NULL: 0.
   const int64_t *offset;
-  // If given, each offset is drawn from `offset` to `max_offset`, both included.
+  // One for each spatial axis. If given, each offset is drawn from `offset` to this, both included.
   const int64_t *max_offset;
   // For `max_offset`. A seed gives the same draws on every platform and in every version.
   uint64_t seed;
@@ -430,33 +433,37 @@ typedef struct medvox_grid_options {
 // Options of `medvox_grid_select`.
 typedef struct medvox_select_options {
   size_t struct_size;
-  // 1: keep only scores strictly under `below`.
+  // 1 if `below` is set.
   int32_t has_below;
-  // 1: keep only scores strictly over `above`.
+  // 1 if `above` is set.
   int32_t has_above;
+  // Keeps only the scores that are strictly under this.
   double below;
+  // Keeps only the scores that are strictly over this.
   double above;
-  // A `MEDVOX_ORDER_` value.
+  // A `MEDVOX_ORDER_` value. The order of the patches that are kept.
   int32_t order;
-  // 1: keep only the first `count` in that order.
+  // 1 if `count` is set.
   int32_t has_count;
+  // Keeps only so many, the first in that order.
   size_t count;
-  // 1: append fillers until there are `count` patches.
+  // 1 to append fillers until there are `count` patches.
   int32_t fill_up;
   // Must be 0.
   int32_t reserved;
-  // For `MEDVOX_ORDER_RANDOM`. A seed gives the same draws on every platform and in every version.
+  // For the random order. A seed gives the same draws on every platform and in every version.
   uint64_t seed;
 } medvox_select_options;
 
 // Options of `medvox_pad`.
 typedef struct medvox_pad_options {
   size_t struct_size;
-  // A `MEDVOX_PAD_` value.
+  // A `MEDVOX_PAD_` value. What lies outside the image.
   int32_t pad;
   // Must be 0.
   int32_t reserved;
-  // A float type rounds the fill. It is an error if that overflows, or if an integer type cannot hold it exactly.
+  // For constant padding, and the end of a ramp. A float type rounds it. It is an error if that overflows, or if an
+  // integer type cannot hold it exactly.
   double fill;
   // Added to `fill` without rounding, for the 64-bit integers that a double cannot hold.
   int64_t fill_integer;
@@ -465,39 +472,45 @@ typedef struct medvox_pad_options {
 // Options of `medvox_grid_extract`.
 typedef struct medvox_extract_options {
   size_t struct_size;
-  // A `MEDVOX_PAD_` value, from `CONSTANT` to `SYMMETRIC`.
+  // A `MEDVOX_PAD_` value. What lies outside the image: any mode that does not compute its values.
   int32_t pad;
-  // 1: `patches` is a batch, as many as it holds from index `first`. 0: it is the whole grid.
+  // 1 if `first` is set.
   int32_t has_first;
+  // Makes `patches` a batch: as many as it holds, from this index of the grid. Must be 0 without `has_first`.
   size_t first;
-  // For constant padding and for fillers. See `medvox_pad_options`.
+  // For constant padding and for fillers.
   double fill;
+  // Added to `fill`, as in `medvox_pad_options`.
   int64_t fill_integer;
 } medvox_extract_options;
 
 // Options of `medvox_grid_score`.
 typedef struct medvox_score_options {
   size_t struct_size;
-  // A `MEDVOX_SCORE_` value.
+  // A `MEDVOX_SCORE_` value. What is measured of each patch.
   int32_t score;
-  // This and the fill are as in `medvox_extract_options`.
+  // A `MEDVOX_PAD_` value. What lies outside the image: any mode that does not compute its values.
   int32_t pad;
+  // For constant padding and for fillers.
   double fill;
+  // Added to `fill`, as in `medvox_pad_options`.
   int64_t fill_integer;
 } medvox_score_options;
 
 // Options of `medvox_grid_stitch`.
 typedef struct medvox_stitch_options {
   size_t struct_size;
-  // A `MEDVOX_BLEND_` value.
+  // A `MEDVOX_BLEND_` value. How the patches that cover a voxel make its value.
   int32_t blend;
-  // As in `medvox_extract_options`.
+  // 1 if `first` is set.
   int32_t has_first;
+  // Makes `patches` a batch: as many as it holds, from this index of the grid. Must be 0 without `has_first`.
   size_t first;
-  // The Gaussian's sigma, as a share of the patch's size on each axis. 0: 1/8.
+  // The Gaussian's sigma, as a share of the patch's size on each axis. Default: 0.125.
   double sigma;
-  // For voxels that no patch covers. See `medvox_pad_options`.
+  // For voxels that no patch covers.
   double fill;
+  // Added to `fill`, as in `medvox_pad_options`.
   int64_t fill_integer;
 } medvox_stitch_options;
 
@@ -506,33 +519,35 @@ typedef struct medvox_write_back_options {
   size_t struct_size;
   // Must be 0.
   int32_t reserved;
-  // As in `medvox_extract_options`.
+  // 1 if `first` is set.
   int32_t has_first;
+  // Makes `patches` a batch: as many as it holds, from this index of the grid. Must be 0 without `has_first`.
   size_t first;
 } medvox_write_back_options;
 
 // Options of `medvox_case_stats`.
 typedef struct medvox_case_stats_options {
   size_t struct_size;
-  // Each from 0 to 100. NULL: 0.5, 10, 90 and 99.5.
+  // `percentile_count` values. Each from 0 to 100 adds a column such as `p90`. Default: 0.5, 10, 90, 99.5.
   const double *percentiles;
   size_t percentile_count;
-  // If `has_ignore` is 1: a label that gets no row, no components and no part in the foreground.
+  // A label that gets no row, no components and no part in the foreground.
   int64_t ignore;
+  // 1 if `ignore` is set.
   int32_t has_ignore;
-  // A `MEDVOX_NAN_` value.
+  // A `MEDVOX_NAN_` value. What NaN voxels do to the figures.
   int32_t nan;
-  // 1 finds the connected components of every label, 0 included.
+  // 1 to find the connected components of every label, 0 included.
   int32_t components;
-  // As in `medvox_components_options`.
+  // For components, a voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
   int32_t connectivity;
-  // 1 leaves the first spatial axis uncropped, as MONAI does.
+  // 1 to leave the first spatial axis uncropped, as MONAI does.
   int32_t keep_first_axis;
   // Must be 0.
   int32_t reserved;
-  // `histogram_count` numbers of bins.
+  // `histogram_count` values. The number of bins in each histogram.
   const int64_t *histogram_bins;
-  // `histogram_count` pairs of a lowest and a highest edge. NULL: -500 and 500.
+  // `histogram_count` pairs. The lowest and the highest edge of each. NULL: -500 and 500.
   const double *histogram_ranges;
   // 0 for no histogram, 1 for the same bins in every channel, or the number of channels.
   size_t histogram_count;
@@ -541,13 +556,14 @@ typedef struct medvox_case_stats_options {
 // Options of `medvox_label_stats`.
 typedef struct medvox_label_stats_options {
   size_t struct_size;
-  // Each from 0 to 100. NULL: 0.5, 10, 90 and 99.5.
+  // `percentile_count` values. Each from 0 to 100 adds a column such as `p90`. Default: 0.5, 10, 90, 99.5.
   const double *percentiles;
   size_t percentile_count;
-  // A label that gets no row, if `has_ignore` is 1.
+  // A label that gets no row.
   int64_t ignore;
+  // 1 if `ignore` is set.
   int32_t has_ignore;
-  // A `MEDVOX_NAN_` value.
+  // A `MEDVOX_NAN_` value. What NaN voxels do to the figures.
   int32_t nan;
 } medvox_label_stats_options;
 

@@ -32,6 +32,8 @@ class Header:
     structs: dict[str, dict[str, Type]] = field(default_factory=dict)
     callbacks: dict[str, Function] = field(default_factory=dict)
     functions: dict[str, Function] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
+    """Of each constant, and of each field as "struct.field"."""
 
 
 def _type(node: c_ast.Node) -> Type:
@@ -48,9 +50,29 @@ def _function(node: c_ast.FuncDecl) -> Function:
     return Function(_type(node.type), {p.name: _type(p.type) for p in node.args.params if p.name})
 
 
+def _comments(text: str) -> dict[str, str]:
+    """The lines of comment that stand right above each constant and field, joined."""
+    found, above, struct = {}, [], None
+    for line in map(str.strip, text.splitlines()):
+        if line.startswith("//"):
+            above.append(line.removeprefix("//").strip())
+            continue
+        if opened := re.fullmatch(r"typedef struct (\w+) \{", line):
+            struct = opened[1]
+        elif line.startswith("}"):
+            struct = None
+        elif constant := re.match(r"#define (\w+)", line):
+            found[constant[1]] = " ".join(above)
+        elif struct and (member := re.search(r"(\w+)(\[\w+\])?;", line)):
+            found[f"{struct}.{member[1]}"] = " ".join(above)
+        above = []
+    return found
+
+
 def read(path: Path) -> Header:
     text = re.sub(r"//.*", "", path.read_text())
     header = Header({name: int(value) for name, value in re.findall(r"#define (MEDVOX_\w+) (-?\d+)", text)})
+    header.comments = _comments(path.read_text())
     text = re.sub(r"#ifdef __cplusplus.*?#endif|#[^\n]*", "", text, flags=re.DOTALL)
     prelude = "".join(f"typedef int {name};" for name in INTEGERS)
     for node in c_parser.CParser().parse(prelude + text).ext[len(INTEGERS) :]:

@@ -3,7 +3,9 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-use crate::model::{Result, Spacing, spacing};
+use crate::model::choice::Choice;
+use crate::model::labels::selection::Region;
+use crate::model::{Result, Spacing, alloc, spacing};
 use crate::{ensure, error};
 
 /// No struct will grow past this, so a larger `struct_size` is an uninitialised one.
@@ -84,7 +86,14 @@ pub unsafe fn spacing(spatial_axes: i32, steps: *const f64) -> Result<Spacing> {
 }
 
 pub fn flag(name: &str, value: i32) -> Result<bool> {
-    choice(name, value, &[(0, false), (1, true)])
+    ensure!(matches!(value, 0 | 1), Argument, "{name} is {value}, but must be one of [0, 1]");
+    Ok(value == 1)
+}
+
+/// A number that is refused without its flag, since passing over it would give a wrong result.
+pub fn flagged(name: &str, is_set: bool, value: usize) -> Result<Option<usize>> {
+    ensure!(is_set || value == 0, Argument, "{name} is {value}, but has_{name} is 0");
+    Ok(is_set.then_some(value))
 }
 
 /// A field that a later version may use, so it is refused like an unknown tail.
@@ -94,11 +103,38 @@ pub fn reserved(name: &str, value: i32) -> Result<()> {
 }
 
 /// What an enumerated option stands for.
-pub fn choice<T: Copy>(name: &str, value: i32, choices: &[(i32, T)]) -> Result<T> {
-    choices.iter().find(|choice| choice.0 == value).map(|choice| choice.1).ok_or_else(|| {
-        let known: Vec<_> = choices.iter().map(|choice| choice.0).collect();
+pub fn choice<T: Choice>(name: &str, value: i32) -> Result<T> {
+    T::all().find(|choice| choice.code() == value).ok_or_else(|| {
+        let known: Vec<_> = T::all().map(T::code).collect();
         error!(Argument, "{name} is {value}, but must be one of {known:?}")
     })
+}
+
+/// As [`choice`], where 0 leaves the option out.
+pub fn optional_choice<T: Choice>(name: &str, value: i32) -> Result<Option<T>> {
+    (value != 0).then(|| choice(name, value)).transpose()
+}
+
+/// Cuts `ids` into `count` consecutive groups. There are none if `sizes` is null, and they have no names if `names` is.
+pub unsafe fn regions(
+    ids: Option<&[i64]>,
+    sizes: *const usize,
+    names: *const *const c_char,
+    count: usize,
+) -> Result<Option<Vec<Region>>> {
+    // SAFETY: each list is null or holds `count` values, and each name is a string.
+    unsafe {
+        let Some(sizes) = optional_list("region_sizes", sizes, count)? else { return Ok(None) };
+        let (names, mut rest) = (nullable_list("region_names", names, count)?, ids.unwrap_or_default());
+        let total = sizes.iter().fold(0usize, |total, &size| total.saturating_add(size));
+        ensure!(total == rest.len(), Argument, "region_sizes add up to {total}, but labels has {}", rest.len());
+        let regions = sizes.iter().enumerate().map(|(position, &size)| {
+            let name = names.map(|names| text("region_names", names[position])).transpose()?;
+            let labels = alloc::copied(rest.split_off(..size).unwrap_or_default())?;
+            Ok(Region { name: name.map(String::from), labels })
+        });
+        alloc::try_collect(regions).map(Some)
+    }
 }
 
 /// A copy of an options struct of any version. Null, and fields that an older caller lacks, read as zero.

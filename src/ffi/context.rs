@@ -2,10 +2,10 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::args;
 use super::status::{medvox_error, medvox_status};
+use super::{args, options as read};
 use crate::model::{Progress, Result};
-use crate::ops::{Call, Context, Device};
+use crate::ops::{Call, Context};
 use crate::{export, gpu};
 
 /// The ABI that this header describes. It rises when something is added; nothing is ever removed or changed.
@@ -25,9 +25,9 @@ pub struct medvox_context(pub(super) Context);
 #[repr(C)]
 pub struct medvox_context_options {
     pub struct_size: usize,
-    /// A `MEDVOX_DEVICE_` value.
+    /// A `MEDVOX_DEVICE_` value. Where calls run.
     pub device: i32,
-    /// The GPU's number, for `MEDVOX_DEVICE_CUDA`.
+    /// The GPU's number, if `device` asks for one.
     pub device_id: i32,
     /// CPU threads for a call, the calling one included. 0: every core that the process may use.
     pub threads: usize,
@@ -89,15 +89,7 @@ pub unsafe extern "C" fn medvox_context_new(
 ) -> medvox_status {
     export!(error, {
         let place = args::handle_output("context", context)?;
-        let options = args::options("options", options)?;
-        let devices = [
-            (MEDVOX_DEVICE_AUTO, Device::Auto),
-            (MEDVOX_DEVICE_CPU, Device::Cpu),
-            (MEDVOX_DEVICE_CUDA, Device::Cuda(options.device_id)),
-        ];
-        let device = args::choice("device", options.device, &devices)?;
-        let cap = Some(options.max_device_bytes).filter(|&bytes| bytes > 0);
-        args::give(place, medvox_context(Context::new(device, options.threads, cap)?));
+        args::give(place, medvox_context(Context::new(&read::context(options)?)?));
         Ok(())
     })
 }

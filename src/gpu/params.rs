@@ -3,8 +3,8 @@
 use bytemuck::NoUninit;
 
 use super::Ptr;
-pub use crate::model::distances::metric::Metric;
 pub use crate::model::dtype::DType;
+pub use crate::model::options::Metric;
 
 /// A strided 3D array whose element type is known at run time.
 #[derive(Clone, Copy, Debug, NoUninit)]

@@ -116,3 +116,19 @@ elements!(f16 = F16, bf16 = BF16; f64::from, Self::from_f64, |v: Self| whole(v.i
 pub fn not_a_label(name: &str, value: impl std::fmt::Display) -> Error {
     error!(Label, "{name} holds {value}, but labels must be whole numbers that fit a signed 64-bit integer")
 }
+
+/// The element in the low bits.
+pub fn to_bits<T: Element>(element: T) -> u64 {
+    let mut bits = 0u64;
+    bytemuck::bytes_of_mut(&mut bits)[low_bytes::<T>()].copy_from_slice(bytemuck::bytes_of(&element));
+    bits
+}
+
+/// The element in the low bits of `bits`.
+pub fn from_bits<T: Element>(bits: u64) -> T {
+    bytemuck::pod_read_unaligned(&bits.to_ne_bytes()[low_bytes::<T>()])
+}
+
+fn low_bytes<T>() -> std::ops::Range<usize> {
+    if cfg!(target_endian = "little") { 0..size_of::<T>() } else { 8 - size_of::<T>()..8 }
+}

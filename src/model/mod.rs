@@ -1,11 +1,13 @@
 //! What both back ends share: errors, element types, views, tables, and the formulas that finish a result.
 
 pub mod alloc;
+pub mod choice;
 pub mod distances;
 pub mod dtype;
 pub mod error;
 pub mod labels;
 pub mod line;
+pub mod options;
 pub mod patches;
 pub mod percentile;
 pub mod progress;

@@ -1,12 +1,13 @@
 //! What calls share, and where each one runs.
 
+use crate::model::options::{self, ContextOptions};
 use crate::model::{Place, Progress, Result, View};
 use crate::{cpu, ensure, gpu};
 
 const MOST_THREADS: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Device {
+enum Device {
     /// The GPU that holds any of a call's tensors, else the CPU.
     Auto,
     Cpu,
@@ -20,8 +21,13 @@ pub struct Context {
 }
 
 impl Context {
-    /// 0 `threads` means every core.
-    pub fn new(device: Device, threads: usize, max_device_bytes: Option<usize>) -> Result<Self> {
+    pub fn new(options: &ContextOptions) -> Result<Self> {
+        let (threads, max_device_bytes) = (options.threads, Some(options.max_device_bytes).filter(|&bytes| bytes > 0));
+        let device = match options.device {
+            options::Device::Auto => Device::Auto,
+            options::Device::Cpu => Device::Cpu,
+            options::Device::Cuda => Device::Cuda(options.device_id),
+        };
         ensure!(threads <= MOST_THREADS, Argument, "threads is {threads}, but must be at most {MOST_THREADS}");
         if let Device::Cuda(number) = device {
             gpu::ensure_device(number)?;

@@ -7,4 +7,4 @@ pub mod labels;
 pub mod patches;
 pub mod stats;
 
-pub use context::{Backend, Call, Context, Device};
+pub use context::{Backend, Call, Context};

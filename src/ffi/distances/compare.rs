@@ -2,18 +2,16 @@
 
 use std::ffi::c_char;
 
-use super::metric;
 use crate::export;
-use crate::ffi::args;
 use crate::ffi::context::{self, medvox_call, medvox_context};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::table::medvox_table;
 use crate::ffi::tensor::{self, medvox_tensor};
-use crate::model::distances::compare::{Convention, PercentileRule, Pooling, Surface};
+use crate::ffi::{args, options as read};
 use crate::model::{Result, Table, alloc, spacing};
 use crate::ops::Call;
-use crate::ops::distances::compare::aggregate::{Statistic, aggregate};
-use crate::ops::distances::compare::{Comparison, Miss, Options, item_count};
+use crate::ops::distances::compare::aggregate::aggregate;
+use crate::ops::distances::compare::{Comparison, item_count};
 
 /// MONAI's: edge voxels, the larger direction, linear percentiles.
 pub const MEDVOX_CONVENTION_MONAI: i32 = 0;
@@ -63,35 +61,37 @@ pub const MEDVOX_STATISTIC_MAX: i32 = 3;
 #[repr(C)]
 pub struct medvox_compare_options {
     pub struct_size: usize,
-    /// A `MEDVOX_CONVENTION_` value. It supplies each of the next three that is 0.
+    /// A `MEDVOX_CONVENTION_` value. It supplies `surface`, `pooling` and `percentile_rule` where those are not set.
     pub convention: i32,
-    /// A `MEDVOX_SURFACE_` value.
+    /// A `MEDVOX_SURFACE_` value. Which points stand for a mask.
     pub surface: i32,
-    /// A `MEDVOX_POOLING_` value.
+    /// A `MEDVOX_POOLING_` value. How the two directions make one percentile.
     pub pooling: i32,
-    /// A `MEDVOX_PERCENTILE_` value.
+    /// A `MEDVOX_PERCENTILE_` value. Which distance a percentile is.
     pub percentile_rule: i32,
-    /// A `MEDVOX_METRIC_` value.
+    /// A `MEDVOX_METRIC_` value. How a distance is measured.
     pub metric: i32,
-    /// A `MEDVOX_EMPTY_` value.
+    /// A `MEDVOX_EMPTY_` value. The distances of a row in which one mask is empty.
     pub empty: i32,
-    /// The distance for `MEDVOX_EMPTY_CONSTANT`.
+    /// Those distances, if `empty` asks for a constant.
     pub empty_value: f64,
-    /// The rows, in order; 0 may be one. NULL: each non-zero label of either map, ascending, or each channel.
+    /// `label_count` values. The rows, in order; 0 may be one. NULL: each non-zero label of either map, ascending, or
+    /// each channel.
     pub labels: *const i64,
     pub label_count: usize,
-    /// Cuts `labels` into consecutive groups. Each row is then the union of a group, and its `label` is the group's
-    /// position, from 0. NULL: no regions.
+    /// `region_count` values. They cut `labels` into consecutive regions. Each row is then the union of a region's labels,
+    /// and its `label` is the region's position, from 0. NULL: no regions.
     pub region_sizes: *const usize,
     /// NULL, or a name for each region, which fills the column `region`.
     pub region_names: *const *const c_char,
     pub region_count: usize,
-    /// Each in 0..100. NULL: 95.
+    /// `percentile_count` values. Each from 0 to 100 adds a column such as `hd95`. Default: 95.
     pub percentiles: *const f64,
     pub percentile_count: usize,
-    /// For surface Dice, in mm: none, one for all rows, or one for each chosen row or entry of `tolerance_labels`.
+    /// `tolerance_count` values. For surface Dice, in mm: none, one for all rows, or one for each chosen row or entry
+    /// of `tolerance_labels`.
     pub tolerances: *const f64,
-    /// NULL, or the row's `label` for each tolerance.
+    /// `tolerance_count` values. The row's `label` for each tolerance. NULL: they go by position.
     pub tolerance_labels: *const i64,
     pub tolerance_count: usize,
     /// Voxels where the reference holds this label (or has this channel set) are cleared in both maps.
@@ -111,67 +111,10 @@ pub struct medvox_compare_options {
 #[repr(C)]
 pub struct medvox_aggregate_options {
     pub struct_size: usize,
-    /// A `MEDVOX_STATISTIC_` value.
+    /// A `MEDVOX_STATISTIC_` value. What each score is reduced to.
     pub statistic: i32,
     /// 1 to leave rows with one empty mask out of the statistic. They are counted either way.
     pub skip_misses: i32,
-}
-
-fn convention(raw: &medvox_compare_options) -> Result<Convention> {
-    let named = [
-        (MEDVOX_CONVENTION_MONAI, Convention::MONAI),
-        (MEDVOX_CONVENTION_MEDPY, Convention::MEDPY),
-        (MEDVOX_CONVENTION_DEEPMIND, Convention::DEEPMIND),
-        (MEDVOX_CONVENTION_ITK, Convention::ITK),
-    ];
-    let base = args::choice("convention", raw.convention, &named)?;
-    let surfaces = [
-        (0, base.surface),
-        (MEDVOX_SURFACE_EDGES, Surface::Edges),
-        (MEDVOX_SURFACE_ELEMENTS, Surface::Elements),
-        (MEDVOX_SURFACE_SOLID, Surface::Solid),
-    ];
-    let poolings =
-        [(0, base.pooling), (MEDVOX_POOLING_LARGER, Pooling::Larger), (MEDVOX_POOLING_POOLED, Pooling::Pooled)];
-    let rules = [
-        (0, base.rule),
-        (MEDVOX_PERCENTILE_LINEAR, PercentileRule::Linear),
-        (MEDVOX_PERCENTILE_STEP, PercentileRule::Step),
-    ];
-    Ok(Convention {
-        surface: args::choice("surface", raw.surface, &surfaces)?,
-        pooling: args::choice("pooling", raw.pooling, &poolings)?,
-        rule: args::choice("percentile_rule", raw.percentile_rule, &rules)?,
-    })
-}
-
-unsafe fn parse<'a>(raw: &medvox_compare_options) -> Result<Options<'a>> {
-    let misses = [
-        (MEDVOX_EMPTY_INF, Miss::Constant(f64::INFINITY)),
-        (MEDVOX_EMPTY_NAN, Miss::Constant(f64::NAN)),
-        (MEDVOX_EMPTY_DIAGONAL, Miss::Diagonal),
-        (MEDVOX_EMPTY_CONSTANT, Miss::Constant(raw.empty_value)),
-    ];
-    // SAFETY: each list is null or as long as its count.
-    unsafe {
-        let region_sizes = args::optional_list("region_sizes", raw.region_sizes, raw.region_count)?;
-        let names = region_sizes.and(args::nullable_list("region_names", raw.region_names, raw.region_count)?);
-        let text = |names: &[_]| alloc::try_collect(names.iter().map(|&name| args::text("region_names", name)));
-        Ok(Options {
-            convention: convention(raw)?,
-            metric: metric::parse(raw.metric)?,
-            miss: args::choice("empty", raw.empty, &misses)?,
-            ignore: args::flag("has_ignore", raw.has_ignore)?.then_some(raw.ignore),
-            labels: args::optional_list("labels", raw.labels, raw.label_count)?,
-            region_sizes,
-            region_names: names.map(text).transpose()?,
-            percentiles: args::optional_list("percentiles", raw.percentiles, raw.percentile_count)?.unwrap_or(&[95.0]),
-            tolerances: args::list("tolerances", raw.tolerances, raw.tolerance_count)?,
-            tolerance_labels: args::nullable_list("tolerance_labels", raw.tolerance_labels, raw.tolerance_count)?,
-            channels: args::flag("channels", raw.channels)?,
-            batch: args::flag("batch", raw.batch)?,
-        })
-    }
 }
 
 unsafe fn run(
@@ -184,10 +127,9 @@ unsafe fn run(
     // SAFETY: each pointer is null or valid, and `steps` is as long as the options say.
     unsafe {
         let maps = [tensor::input("pred", pred)?, tensor::input("reference", reference)?];
-        let raw = args::options("options", options)?;
-        let (options, axes) = (parse(&raw)?, spacing::spatial_axes(spatial_axes)?);
+        let (options, axes) = (read::compare(options)?, spacing::spatial_axes(spatial_axes)?);
         let items = item_count(&maps, axes, &options)?;
-        let count = if args::flag("spacing_per_item", raw.spacing_per_item)? && !steps.is_null() { items } else { 1 };
+        let count = if options.spacing_per_item && !steps.is_null() { items } else { 1 };
         let spacings =
             alloc::try_collect((0..count).map(|i| args::spacing(spatial_axes, steps.wrapping_add(i * axes))))?;
         finish(&Comparison::new(maps, axes, &spacings, &options)?, &call).map(medvox_table)
@@ -253,20 +195,10 @@ pub unsafe extern "C" fn medvox_aggregate(
     error: *mut medvox_error,
 ) -> medvox_status {
     export!(error, {
-        let (place, options) = (args::handle_output("table", table)?, args::options("options", options)?);
+        let (place, options) = (args::handle_output("table", table)?, read::aggregate(options)?);
         let tables = args::list("tables", tables, table_count)?.iter();
         let tables = alloc::try_collect(tables.map(|&table| Ok(&args::required("an entry of tables", table)?.0)))?;
-        let statistics = [
-            (MEDVOX_STATISTIC_MEAN, Statistic::Mean),
-            (MEDVOX_STATISTIC_MEDIAN, Statistic::Median),
-            (MEDVOX_STATISTIC_MIN, Statistic::Min),
-            (MEDVOX_STATISTIC_MAX, Statistic::Max),
-        ];
-        let statistic = args::choice("statistic", options.statistic, &statistics)?;
-        args::give(
-            place,
-            medvox_table(aggregate(&tables, statistic, args::flag("skip_misses", options.skip_misses)?)?),
-        );
+        args::give(place, medvox_table(aggregate(&tables, &options)?));
         Ok(())
     })
 }

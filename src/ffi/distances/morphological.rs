@@ -4,8 +4,7 @@ use crate::ffi::context::{self, medvox_call, medvox_context};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::table::medvox_table;
 use crate::ffi::tensor::medvox_tensor;
-use crate::ffi::{args, tensor};
-use crate::model::distances::transform::Mask;
+use crate::ffi::{args, options as read, tensor};
 use crate::model::spacing;
 use crate::{export, ops};
 
@@ -13,13 +12,13 @@ use crate::{export, ops};
 #[repr(C)]
 pub struct medvox_morphological_hausdorff_options {
     pub struct_size: usize,
-    /// The share of each mask's uncovered voxels to reach, above 0 and at most 1. 0 means 1.
+    /// The share of each mask's uncovered voxels to reach, above 0 and at most 1. Default: 1.
     pub percent: f64,
-    /// 1 if `label` is set. Otherwise the masks are every voxel that is not 0.
+    /// 1 if `label` is set.
     pub has_label: i32,
     /// Must be 0.
     pub reserved: i32,
-    /// The label whose voxels are the masks.
+    /// The label whose voxels are the masks. Without one, they are every voxel that is not 0.
     pub label: i64,
 }
 
@@ -60,12 +59,8 @@ pub unsafe extern "C" fn medvox_morphological_hausdorff(
         let (a, b) = (tensor::input("a", a)?, tensor::input("b", b)?);
         let map = tensor::optional_output("map", map, &[&a, &b])?;
         let axes = spacing::spatial_axes(spatial_axes)?;
-        let given = args::options("options", options)?;
-        args::reserved("options", given.reserved)?;
-        let mask = Mask::new(args::flag("options.has_label", given.has_label)?.then_some(given.label));
-        let percent = if given.percent == 0.0 { 1.0 } else { given.percent };
-        let table =
-            ops::distances::morphological::table(&context::call(context, call)?, [a, b], axes, mask, percent, map)?;
+        let options = read::morphological_hausdorff(options)?;
+        let table = ops::distances::morphological::table(&context::call(context, call)?, [a, b], axes, &options, map)?;
         args::give(place, medvox_table(table));
         Ok(())
     })

@@ -1,26 +1,24 @@
 //! The exact distance transform.
 
-use super::metric;
 use crate::ffi::context::{self, medvox_call, medvox_context};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::tensor::medvox_tensor;
-use crate::ffi::{args, tensor};
-use crate::model::distances::transform::{Mask, Options};
+use crate::ffi::{args, options as read, tensor};
 use crate::{export, ops};
 
 /// Options of `medvox_distance_transform`.
 #[repr(C)]
 pub struct medvox_distance_transform_options {
     pub struct_size: usize,
-    /// A `MEDVOX_METRIC_` value.
+    /// A `MEDVOX_METRIC_` value. How a distance is measured.
     pub metric: i32,
-    /// 1 measures to the nearest voxel of the mask, rather than to the nearest outside it.
+    /// 1 to measure to the nearest voxel of the mask, rather than to the nearest outside it.
     pub to_mask: i32,
-    /// 1 if `label` is set. Otherwise the mask is every voxel that is not 0.
+    /// 1 if `label` is set.
     pub has_label: i32,
     /// Must be 0.
     pub reserved: i32,
-    /// The label whose voxels are the mask.
+    /// The label whose voxels are the mask. Without one, it is every voxel that is not 0.
     pub label: i64,
 }
 
@@ -48,13 +46,7 @@ pub unsafe extern "C" fn medvox_distance_transform(
         let labels = tensor::input("labels", labels)?;
         let out = tensor::output("out", out, &[&labels])?;
         let spacing = args::spacing(spatial_axes, spacing)?;
-        let given = args::options("options", options)?;
-        args::reserved("options", given.reserved)?;
-        let mask = Mask::new(args::flag("options.has_label", given.has_label)?.then_some(given.label));
-        let options = Options {
-            sites: if args::flag("options.to_mask", given.to_mask)? { mask } else { mask.complement() },
-            metric: metric::parse(given.metric)?,
-        };
+        let options = read::distance_transform(options)?;
         ops::distances::transform::run(&context::call(context, call)?, &labels, &spacing, &options, out)
     })
 }

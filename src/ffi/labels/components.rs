@@ -4,8 +4,7 @@ use crate::ffi::context::{self, medvox_call, medvox_context};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::table::medvox_table;
 use crate::ffi::tensor::medvox_tensor;
-use crate::ffi::{args, tensor};
-use crate::model::labels::components::{Connectivity, Options};
+use crate::ffi::{args, options as read, tensor};
 use crate::{export, ops};
 
 /// Options of `medvox_components`.
@@ -14,7 +13,7 @@ pub struct medvox_components_options {
     pub struct_size: usize,
     /// A voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
     pub connectivity: i32,
-    /// 1 gives label 0 components too.
+    /// 1 to give label 0 components too.
     pub background: i32,
     /// 1 if `ignore` is set.
     pub has_ignore: i32,
@@ -54,13 +53,7 @@ pub unsafe extern "C" fn medvox_components(
         let labels = tensor::input("labels", labels)?;
         let map = tensor::optional_output("map", map, &[&labels])?;
         let spacing = args::spacing(spatial_axes, spacing)?;
-        let given = args::options("options", options)?;
-        args::reserved("options", given.reserved)?;
-        let options = Options {
-            connectivity: Connectivity::new(spacing.axes(), given.connectivity)?,
-            background: args::flag("options.background", given.background)?,
-            ignore: args::flag("options.has_ignore", given.has_ignore)?.then_some(given.ignore),
-        };
+        let options = read::components(options)?;
         let table = ops::labels::components::table(&context::call(context, call)?, &labels, &spacing, &options, map)?;
         args::give(place, medvox_table(table));
         Ok(())

@@ -1,10 +1,9 @@
 //! The grid handle: where patches lie, and which of them are kept.
 
 use crate::export;
-use crate::ffi::args;
 use crate::ffi::status::{medvox_error, medvox_status};
-use crate::model::patches::grid::{self, Axis, Border, Grid, Layout};
-use crate::model::patches::select::{Order, Selection};
+use crate::ffi::{args, options as read};
+use crate::model::patches::grid::{self, Axis, Grid};
 use crate::model::{Result, alloc};
 
 /// The fewest patches that reach the end of the axis. The last may need padding.
@@ -31,23 +30,24 @@ pub const MEDVOX_ORDER_RANDOM: i32 = 3;
 /// An immutable list of patches of one size, for images of one shape.
 pub struct medvox_grid(pub(super) Grid);
 
-/// Options of `medvox_grid_new`. Each list is NULL or has one value per spatial axis.
+/// Options of `medvox_grid_new`. Any list may be NULL.
 #[repr(C)]
 pub struct medvox_grid_options {
     pub struct_size: usize,
-    /// A `MEDVOX_BORDER_` value.
+    /// A `MEDVOX_BORDER_` value. How the patches meet the end of each axis.
     pub border: i32,
     /// Must be 0.
     pub reserved: i32,
-    /// From one start to the next, at least 1. NULL: the patch's size less the overlap.
+    /// One for each spatial axis. From one start to the next, at least 1. NULL: the patch's size less the overlap.
     pub stride: *const i64,
-    /// In place of `stride`: it becomes `size * (1 - overlap_fraction)`, rounded half to even, less `overlap_voxels`.
+    /// One for each spatial axis. In place of `stride`, which becomes `size * (1 - overlap_fraction)`, rounded half to
+    /// even, less `overlap_voxels`.
     pub overlap_fraction: *const f64,
-    /// See `overlap_fraction`. A negative overlap leaves gaps.
+    /// One for each spatial axis. See `overlap_fraction`. A negative overlap leaves gaps.
     pub overlap_voxels: *const i64,
-    /// The first start, which may be negative. NULL: 0.
+    /// One for each spatial axis. The first start, which may be negative. NULL: 0.
     pub offset: *const i64,
-    /// If given, each offset is drawn from `offset` to `max_offset`, both included.
+    /// One for each spatial axis. If given, each offset is drawn from `offset` to this, both included.
     pub max_offset: *const i64,
     /// For `max_offset`. A seed gives the same draws on every platform and in every version.
     pub seed: u64,
@@ -57,22 +57,25 @@ pub struct medvox_grid_options {
 #[repr(C)]
 pub struct medvox_select_options {
     pub struct_size: usize,
-    /// 1: keep only scores strictly under `below`.
+    /// 1 if `below` is set.
     pub has_below: i32,
-    /// 1: keep only scores strictly over `above`.
+    /// 1 if `above` is set.
     pub has_above: i32,
+    /// Keeps only the scores that are strictly under this.
     pub below: f64,
+    /// Keeps only the scores that are strictly over this.
     pub above: f64,
-    /// A `MEDVOX_ORDER_` value.
+    /// A `MEDVOX_ORDER_` value. The order of the patches that are kept.
     pub order: i32,
-    /// 1: keep only the first `count` in that order.
+    /// 1 if `count` is set.
     pub has_count: i32,
+    /// Keeps only so many, the first in that order.
     pub count: usize,
-    /// 1: append fillers until there are `count` patches.
+    /// 1 to append fillers until there are `count` patches.
     pub fill_up: i32,
     /// Must be 0.
     pub reserved: i32,
-    /// For `MEDVOX_ORDER_RANDOM`. A seed gives the same draws on every platform and in every version.
+    /// For the random order. A seed gives the same draws on every platform and in every version.
     pub seed: u64,
 }
 
@@ -103,32 +106,12 @@ pub unsafe extern "C" fn medvox_grid_new(
 ) -> medvox_status {
     export!(error, {
         let place = args::handle_output("grid", grid)?;
-        let (axes, options) = (grid::spatial_axes(spatial_axes)?, args::options("options", options)?);
-        args::reserved("options", options.reserved)?;
-        let borders = [
-            (MEDVOX_BORDER_PAD, Border::Pad),
-            (MEDVOX_BORDER_DROP, Border::Drop),
-            (MEDVOX_BORDER_SHIFT, Border::Shift),
-            (MEDVOX_BORDER_TRAILING, Border::Trailing),
-        ];
-        let layout = Layout {
-            border: args::choice("border", options.border, &borders)?,
-            stride: per_axis("stride", options.stride, axes)?,
-            overlap_fraction: per_axis("overlap_fraction", options.overlap_fraction, axes)?,
-            overlap_voxels: per_axis("overlap_voxels", options.overlap_voxels, axes)?,
-            offset: per_axis("offset", options.offset, axes)?,
-            max_offset: per_axis("max_offset", options.max_offset, axes)?,
-            seed: options.seed,
-        };
-        let made = Grid::regular(args::list("shape", shape, axes)?, args::list("patch", patch, axes)?, &layout)?;
+        let axes = grid::spatial_axes(spatial_axes)?;
+        let options = read::grid(options, axes)?;
+        let made = Grid::regular(args::list("shape", shape, axes)?, args::list("patch", patch, axes)?, &options)?;
         args::give(place, medvox_grid(made));
         Ok(())
     })
-}
-
-unsafe fn per_axis<'a, T>(name: &str, values: *const T, axes: usize) -> Result<Option<&'a [T]>> {
-    // SAFETY: null, or one value per axis.
-    unsafe { args::optional_list(name, values, if values.is_null() { 0 } else { axes }) }
 }
 
 /// As `medvox_grid_new`, with patches at the caller's `locations`: `count` rows of `spatial_axes` starts. They may lie
@@ -183,24 +166,9 @@ pub unsafe extern "C" fn medvox_grid_select(
     error: *mut medvox_error,
 ) -> medvox_status {
     export!(error, {
-        let (place, options) = (args::handle_output("selected", selected)?, args::options("options", options)?);
-        args::reserved("options", options.reserved)?;
-        let orders = [
-            (MEDVOX_ORDER_GRID, Order::Grid),
-            (MEDVOX_ORDER_LOWEST, Order::Lowest),
-            (MEDVOX_ORDER_HIGHEST, Order::Highest),
-            (MEDVOX_ORDER_RANDOM, Order::Random),
-        ];
-        let selection = Selection {
-            below: args::flag("has_below", options.has_below)?.then_some(options.below),
-            above: args::flag("has_above", options.has_above)?.then_some(options.above),
-            order: args::choice("order", options.order, &orders)?,
-            count: args::flag("has_count", options.has_count)?.then_some(options.count),
-            fill_up: args::flag("fill_up", options.fill_up)?,
-            seed: options.seed,
-        };
+        let (place, options) = (args::handle_output("selected", selected)?, read::select(options)?);
         let scores = args::optional_list("scores", scores, score_count)?;
-        args::give(place, medvox_grid(selection.apply(&args::required("grid", grid)?.0, scores)?));
+        args::give(place, medvox_grid(options.apply(&args::required("grid", grid)?.0, scores)?));
         Ok(())
     })
 }

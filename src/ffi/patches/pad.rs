@@ -1,12 +1,10 @@
 //! The pad modes, and padding a whole array.
 
-use crate::ffi::args;
 use crate::ffi::context::{self, medvox_call, medvox_context};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::tensor::{self, medvox_tensor};
-use crate::model::Result;
-use crate::model::patches::pad::{Computed, Fill, Mode, Pad};
-use crate::{error, export, ops};
+use crate::ffi::{args, options as read};
+use crate::{export, ops};
 
 /// The fill.
 pub const MEDVOX_PAD_CONSTANT: i32 = 0;
@@ -33,37 +31,15 @@ pub const MEDVOX_PAD_LINEAR_RAMP: i32 = 9;
 #[repr(C)]
 pub struct medvox_pad_options {
     pub struct_size: usize,
-    /// A `MEDVOX_PAD_` value.
+    /// A `MEDVOX_PAD_` value. What lies outside the image.
     pub pad: i32,
     /// Must be 0.
     pub reserved: i32,
-    /// A float type rounds the fill. It is an error if that overflows, or if an integer type cannot hold it exactly.
+    /// For constant padding, and the end of a ramp. A float type rounds it. It is an error if that overflows, or if an
+    /// integer type cannot hold it exactly.
     pub fill: f64,
     /// Added to `fill` without rounding, for the 64-bit integers that a double cannot hold.
     pub fill_integer: i64,
-}
-
-fn mode(pad: i32) -> Result<Mode> {
-    let modes = [
-        (MEDVOX_PAD_CONSTANT, Mode::Mapped(Pad::Constant)),
-        (MEDVOX_PAD_EDGE, Mode::Mapped(Pad::Edge)),
-        (MEDVOX_PAD_WRAP, Mode::Mapped(Pad::Wrap)),
-        (MEDVOX_PAD_REFLECT, Mode::Mapped(Pad::Reflect)),
-        (MEDVOX_PAD_SYMMETRIC, Mode::Mapped(Pad::Symmetric)),
-        (MEDVOX_PAD_MINIMUM, Mode::Computed(Computed::Minimum)),
-        (MEDVOX_PAD_MAXIMUM, Mode::Computed(Computed::Maximum)),
-        (MEDVOX_PAD_MEAN, Mode::Computed(Computed::Mean)),
-        (MEDVOX_PAD_MEDIAN, Mode::Computed(Computed::Median)),
-        (MEDVOX_PAD_LINEAR_RAMP, Mode::Computed(Computed::LinearRamp)),
-    ];
-    args::choice("pad", pad, &modes)
-}
-
-pub(super) fn mapped_mode(pad: i32) -> Result<Pad> {
-    match mode(pad)? {
-        Mode::Mapped(pad) => Ok(pad),
-        Mode::Computed(_) => Err(error!(Argument, "pad is {pad}, which only medvox_pad offers")),
-    }
 }
 
 /// Pads a whole array of any rank, as `numpy.pad` does, at any width.
@@ -82,9 +58,7 @@ pub unsafe extern "C" fn medvox_pad(
 ) -> medvox_status {
     export!(error, {
         let (call, image) = (context::call(context, call)?, tensor::input("image", image)?);
-        let (before, options) = (args::list("before", before, image.rank())?, args::options("options", options)?);
-        args::reserved("options", options.reserved)?;
-        let fill = Fill { real: options.fill, integer: options.fill_integer };
-        ops::patches::pad::pad(&call, &image, before, mode(options.pad)?, fill, tensor::output("out", out, &[&image])?)
+        let (before, options) = (args::list("before", before, image.rank())?, read::pad(options)?);
+        ops::patches::pad::pad(&call, &image, before, &options, tensor::output("out", out, &[&image])?)
     })
 }

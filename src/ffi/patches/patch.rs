@@ -1,15 +1,10 @@
 //! What a grid does with voxels: extract, score, stitch and write back.
 
 use super::grid::{list_output, medvox_grid};
-use super::pad::mapped_mode;
-use crate::ffi::args;
 use crate::ffi::context::{self, medvox_call, medvox_context};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::tensor::{self, medvox_tensor};
-use crate::model::Result;
-use crate::model::patches::pad::Fill;
-use crate::model::patches::patch::Score;
-use crate::model::patches::stitch::Blend;
+use crate::ffi::{args, options as read};
 use crate::{ensure, export, ops};
 
 /// The sum over all channels and voxels of the patch, padding included. Integers add up exactly, floats as doubles.
@@ -28,13 +23,15 @@ pub const MEDVOX_BLEND_CROP: i32 = 2;
 #[repr(C)]
 pub struct medvox_extract_options {
     pub struct_size: usize,
-    /// A `MEDVOX_PAD_` value, from `CONSTANT` to `SYMMETRIC`.
+    /// A `MEDVOX_PAD_` value. What lies outside the image: any mode that does not compute its values.
     pub pad: i32,
-    /// 1: `patches` is a batch, as many as it holds from index `first`. 0: it is the whole grid.
+    /// 1 if `first` is set.
     pub has_first: i32,
+    /// Makes `patches` a batch: as many as it holds, from this index of the grid. Must be 0 without `has_first`.
     pub first: usize,
-    /// For constant padding and for fillers. See `medvox_pad_options`.
+    /// For constant padding and for fillers.
     pub fill: f64,
+    /// Added to `fill`, as in `medvox_pad_options`.
     pub fill_integer: i64,
 }
 
@@ -42,11 +39,13 @@ pub struct medvox_extract_options {
 #[repr(C)]
 pub struct medvox_score_options {
     pub struct_size: usize,
-    /// A `MEDVOX_SCORE_` value.
+    /// A `MEDVOX_SCORE_` value. What is measured of each patch.
     pub score: i32,
-    /// This and the fill are as in `medvox_extract_options`.
+    /// A `MEDVOX_PAD_` value. What lies outside the image: any mode that does not compute its values.
     pub pad: i32,
+    /// For constant padding and for fillers.
     pub fill: f64,
+    /// Added to `fill`, as in `medvox_pad_options`.
     pub fill_integer: i64,
 }
 
@@ -54,15 +53,17 @@ pub struct medvox_score_options {
 #[repr(C)]
 pub struct medvox_stitch_options {
     pub struct_size: usize,
-    /// A `MEDVOX_BLEND_` value.
+    /// A `MEDVOX_BLEND_` value. How the patches that cover a voxel make its value.
     pub blend: i32,
-    /// As in `medvox_extract_options`.
+    /// 1 if `first` is set.
     pub has_first: i32,
+    /// Makes `patches` a batch: as many as it holds, from this index of the grid. Must be 0 without `has_first`.
     pub first: usize,
-    /// The Gaussian's sigma, as a share of the patch's size on each axis. 0: 1/8.
+    /// The Gaussian's sigma, as a share of the patch's size on each axis. Default: 0.125.
     pub sigma: f64,
-    /// For voxels that no patch covers. See `medvox_pad_options`.
+    /// For voxels that no patch covers.
     pub fill: f64,
+    /// Added to `fill`, as in `medvox_pad_options`.
     pub fill_integer: i64,
 }
 
@@ -72,14 +73,10 @@ pub struct medvox_write_back_options {
     pub struct_size: usize,
     /// Must be 0.
     pub reserved: i32,
-    /// As in `medvox_extract_options`.
+    /// 1 if `first` is set.
     pub has_first: i32,
+    /// Makes `patches` a batch: as many as it holds, from this index of the grid. Must be 0 without `has_first`.
     pub first: usize,
-}
-
-fn first(has_first: i32, first: usize) -> Result<Option<usize>> {
-    ensure!(has_first != 0 || first == 0, Argument, "first is {first}, but has_first is 0");
-    Ok(args::flag("has_first", has_first)?.then_some(first))
 }
 
 /// Copies the patches of `image` into `patches`, with no padded copy of the image.
@@ -98,18 +95,8 @@ pub unsafe extern "C" fn medvox_grid_extract(
 ) -> medvox_status {
     export!(error, {
         let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
-        let (image, options) = (tensor::input("image", image)?, args::options("options", options)?);
-        let (pad, first) = (mapped_mode(options.pad)?, first(options.has_first, options.first)?);
-        let fill = Fill { real: options.fill, integer: options.fill_integer };
-        ops::patches::patch::extract(
-            &call,
-            grid,
-            &image,
-            pad,
-            fill,
-            first,
-            tensor::output("patches", patches, &[&image])?,
-        )
+        let (image, options) = (tensor::input("image", image)?, read::extract(options)?);
+        ops::patches::patch::extract(&call, grid, &image, &options, tensor::output("patches", patches, &[&image])?)
     })
 }
 
@@ -129,14 +116,11 @@ pub unsafe extern "C" fn medvox_grid_score(
 ) -> medvox_status {
     export!(error, {
         let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
-        let (image, options) = (tensor::input("image", image)?, args::options("options", options)?);
-        let kinds = [(MEDVOX_SCORE_SUM, Score::Sum), (MEDVOX_SCORE_FOREGROUND, Score::Foreground)];
-        let (score, pad) = (args::choice("score", options.score, &kinds)?, mapped_mode(options.pad)?);
-        let fill = Fill { real: options.fill, integer: options.fill_integer };
+        let (image, options) = (tensor::input("image", image)?, read::score(options)?);
         let (span, start) = (image.span(), scores as usize);
         let apart = span.end <= start || start.saturating_add(score_count.saturating_mul(8)) <= span.start;
         ensure!(apart || score_count == 0, Layout, "scores overlaps image in memory");
-        ops::patches::patch::score(&call, grid, &image, score, pad, fill, list_output("scores", scores, score_count)?)
+        ops::patches::patch::score(&call, grid, &image, &options, list_output("scores", scores, score_count)?)
     })
 }
 
@@ -159,23 +143,8 @@ pub unsafe extern "C" fn medvox_grid_stitch(
 ) -> medvox_status {
     export!(error, {
         let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
-        let (patches, options) = (tensor::input("patches", patches)?, args::options("options", options)?);
-        let blends = [
-            (MEDVOX_BLEND_MEAN, Blend::Mean),
-            (MEDVOX_BLEND_GAUSSIAN, Blend::Gaussian(if options.sigma == 0.0 { 0.125 } else { options.sigma })),
-            (MEDVOX_BLEND_CROP, Blend::Crop),
-        ];
-        let (blend, first) = (args::choice("blend", options.blend, &blends)?, first(options.has_first, options.first)?);
-        let fill = Fill { real: options.fill, integer: options.fill_integer };
-        ops::patches::stitch::stitch(
-            &call,
-            grid,
-            &patches,
-            blend,
-            fill,
-            first,
-            tensor::output("out", out, &[&patches])?,
-        )
+        let (patches, options) = (tensor::input("patches", patches)?, read::stitch(options)?);
+        ops::patches::stitch::stitch(&call, grid, &patches, &options, tensor::output("out", out, &[&patches])?)
     })
 }
 
@@ -194,9 +163,7 @@ pub unsafe extern "C" fn medvox_grid_write_back(
 ) -> medvox_status {
     export!(error, {
         let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
-        let (patches, options) = (tensor::input("patches", patches)?, args::options("options", options)?);
-        args::reserved("options", options.reserved)?;
-        let (first, image) = (first(options.has_first, options.first)?, tensor::output("image", image, &[&patches])?);
-        ops::patches::stitch::stitch(&call, grid, &patches, Blend::Last, Fill::default(), first, image)
+        let (patches, options) = (tensor::input("patches", patches)?, read::write_back(options)?);
+        ops::patches::stitch::write_back(&call, grid, &patches, &options, tensor::output("image", image, &[&patches])?)
     })
 }

@@ -2,14 +2,12 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::label_stats::medvox_label_stats_options;
 use crate::ffi::context::{self, medvox_call, medvox_context};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::table::medvox_table;
 use crate::ffi::tensor::medvox_tensor;
-use crate::ffi::{args, tensor};
+use crate::ffi::{args, options as read, tensor};
 use crate::model::Result;
-use crate::model::labels::components::Connectivity;
 use crate::model::stats::summary::Summary;
 use crate::model::stats::summary::format::{self, Kind};
 use crate::ops::stats::{case, case_tables};
@@ -22,25 +20,26 @@ pub struct medvox_case(pub(super) Summary);
 #[repr(C)]
 pub struct medvox_case_stats_options {
     pub struct_size: usize,
-    /// Each from 0 to 100. NULL: 0.5, 10, 90 and 99.5.
+    /// `percentile_count` values. Each from 0 to 100 adds a column such as `p90`. Default: 0.5, 10, 90, 99.5.
     pub percentiles: *const f64,
     pub percentile_count: usize,
-    /// If `has_ignore` is 1: a label that gets no row, no components and no part in the foreground.
+    /// A label that gets no row, no components and no part in the foreground.
     pub ignore: i64,
+    /// 1 if `ignore` is set.
     pub has_ignore: i32,
-    /// A `MEDVOX_NAN_` value.
+    /// A `MEDVOX_NAN_` value. What NaN voxels do to the figures.
     pub nan: i32,
-    /// 1 finds the connected components of every label, 0 included.
+    /// 1 to find the connected components of every label, 0 included.
     pub components: i32,
-    /// As in `medvox_components_options`.
+    /// For components, a voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
     pub connectivity: i32,
-    /// 1 leaves the first spatial axis uncropped, as MONAI does.
+    /// 1 to leave the first spatial axis uncropped, as MONAI does.
     pub keep_first_axis: i32,
     /// Must be 0.
     pub reserved: i32,
-    /// `histogram_count` numbers of bins.
+    /// `histogram_count` values. The number of bins in each histogram.
     pub histogram_bins: *const i64,
-    /// `histogram_count` pairs of a lowest and a highest edge. NULL: -500 and 500.
+    /// `histogram_count` pairs. The lowest and the highest edge of each. NULL: -500 and 500.
     pub histogram_ranges: *const f64,
     /// 0 for no histogram, 1 for the same bins in every channel, or the number of channels.
     pub histogram_count: usize,
@@ -67,20 +66,7 @@ pub unsafe extern "C" fn medvox_case_stats(
         let place = args::handle_output("result", result)?;
         let call = context::call(context, call)?;
         let (image, labels) = (tensor::input("image", image)?, tensor::optional_input("labels", labels)?);
-        let (spacing, given) = (args::spacing(spatial_axes, spacing)?, args::options("options", options)?);
-        args::reserved("options", given.reserved)?;
-        let medvox_case_stats_options { struct_size, percentiles, percentile_count, ignore, has_ignore, nan, .. } =
-            given;
-        let shared = medvox_label_stats_options { struct_size, percentiles, percentile_count, ignore, has_ignore, nan };
-        let connectivity = Connectivity::new(spacing.axes(), given.connectivity)?;
-        let ranges = if given.histogram_ranges.is_null() { 0 } else { given.histogram_count };
-        let options = case::Options {
-            shared: shared.read()?,
-            keep_first_axis: args::flag("options.keep_first_axis", given.keep_first_axis)?,
-            components: args::flag("options.components", given.components)?.then_some(connectivity),
-            histogram_bins: args::list("options.histogram_bins", given.histogram_bins, given.histogram_count)?,
-            histogram_ranges: args::list("options.histogram_ranges", given.histogram_ranges.cast(), ranges)?,
-        };
+        let (spacing, options) = (args::spacing(spatial_axes, spacing)?, read::case_stats(options)?);
         args::give(place, medvox_case(case::case_stats(&call, image, labels, spacing, &options)?));
         Ok(())
     })

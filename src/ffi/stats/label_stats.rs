@@ -5,9 +5,8 @@ use crate::ffi::context::{self, medvox_call, medvox_context};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::table::medvox_table;
 use crate::ffi::tensor::medvox_tensor;
-use crate::ffi::{args, tensor};
-use crate::model::Result;
-use crate::ops::stats::{self, DEFAULT_PERCENTILES, Options};
+use crate::ffi::{args, options as read, tensor};
+use crate::ops::stats;
 
 /// NaN voxels are counted in `nan_count`, and left out of every figure.
 pub const MEDVOX_NAN_OMIT: i32 = 0;
@@ -18,31 +17,15 @@ pub const MEDVOX_NAN_PROPAGATE: i32 = 1;
 #[repr(C)]
 pub struct medvox_label_stats_options {
     pub struct_size: usize,
-    /// Each from 0 to 100. NULL: 0.5, 10, 90 and 99.5.
+    /// `percentile_count` values. Each from 0 to 100 adds a column such as `p90`. Default: 0.5, 10, 90, 99.5.
     pub percentiles: *const f64,
     pub percentile_count: usize,
-    /// A label that gets no row, if `has_ignore` is 1.
+    /// A label that gets no row.
     pub ignore: i64,
+    /// 1 if `ignore` is set.
     pub has_ignore: i32,
-    /// A `MEDVOX_NAN_` value.
+    /// A `MEDVOX_NAN_` value. What NaN voxels do to the figures.
     pub nan: i32,
-}
-
-impl medvox_label_stats_options {
-    pub(super) unsafe fn read<'a>(&self) -> Result<Options<'a>> {
-        // SAFETY: null, or valid for its count.
-        let percentiles =
-            unsafe { args::optional_list("options.percentiles", self.percentiles, self.percentile_count) }?;
-        Ok(Options {
-            percentiles: percentiles.unwrap_or(&DEFAULT_PERCENTILES),
-            ignore: args::flag("options.has_ignore", self.has_ignore)?.then_some(self.ignore),
-            propagate_nan: args::choice(
-                "options.nan",
-                self.nan,
-                &[(MEDVOX_NAN_OMIT, false), (MEDVOX_NAN_PROPAGATE, true)],
-            )?,
-        })
-    }
 }
 
 /// Measures `image` under each label of `labels`, 0 included.
@@ -70,8 +53,8 @@ pub unsafe extern "C" fn medvox_label_stats(
         let place = args::handle_output("table", table)?;
         let call = context::call(context, call)?;
         let (image, labels) = (tensor::input("image", image)?, tensor::input("labels", labels)?);
-        let (spacing, options) = (args::spacing(spatial_axes, spacing)?, args::options("options", options)?.read()?);
-        args::give(place, medvox_table(stats::label_stats(&call, image, labels, spacing, options)?));
+        let (spacing, options) = (args::spacing(spatial_axes, spacing)?, read::label_stats(options)?);
+        args::give(place, medvox_table(stats::label_stats(&call, image, labels, spacing, &options)?));
         Ok(())
     })
 }

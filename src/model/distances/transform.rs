@@ -3,29 +3,12 @@
 use bytemuck::{Pod, Zeroable, bytes_of, cast, pod_read_unaligned};
 
 use super::metric::Metric;
+pub use crate::model::labels::selection::Mask;
 use crate::model::{DType, Element, Result, View};
 use crate::{ensure, with_element};
 
 /// A count of voxels that stands for "nothing to reach". One more still fits a `u32`.
 pub const FAR: u32 = i32::MAX as u32;
-
-/// The voxels that hold `label`, or with `others` all the rest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Mask {
-    pub label: i64,
-    pub others: bool,
-}
-
-impl Mask {
-    /// No `label` means every voxel that is not 0.
-    pub fn new(label: Option<i64>) -> Self {
-        Self { label: label.unwrap_or(0), others: label.is_none() }
-    }
-
-    pub fn complement(self) -> Self {
-        Self { others: !self.others, ..self }
-    }
-}
 
 /// A label as a test on the bits of one element type: it is where `bits & keep == wanted`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::selection::Selection;
 use crate::model::{DType, Result, View, alloc};
 use crate::{ensure, error};
 
@@ -40,6 +41,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// `neighbours` is as for [`Connectivity::new`].
+    pub fn new(axes: usize, neighbours: i32, background: bool, selection: Selection) -> Result<Self> {
+        Ok(Self { connectivity: Connectivity::new(axes, neighbours)?, background, ignore: selection.ignore })
+    }
+
     /// The labels that have no components, where there are any. The two may be equal.
     pub fn skipped(&self) -> Option<[i64; 2]> {
         let zero = (!self.background).then_some(0);

@@ -1,3 +1,4 @@
 //! What reads a label map alone.
 
 pub mod components;
+pub mod selection;

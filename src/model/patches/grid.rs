@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::random::Random;
 use crate::ensure;
+use crate::model::options::{Border, GridOptions};
 use crate::model::{Result, alloc};
 
 /// The index that stands for a patch which lies nowhere and holds only the fill.
@@ -14,25 +15,6 @@ const LIMIT: i64 = 1 << 48;
 
 /// A position on the four axes that the kernels see. The spatial axes come last; the others hold 0.
 pub type Point = [i64; 4];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Border {
-    Pad,
-    Drop,
-    Shift,
-    Trailing,
-}
-
-/// How a regular grid is laid out. Each list has one value per axis.
-pub struct Layout<'a> {
-    pub border: Border,
-    pub stride: Option<&'a [i64]>,
-    pub overlap_fraction: Option<&'a [f64]>,
-    pub overlap_voxels: Option<&'a [i64]>,
-    pub offset: Option<&'a [i64]>,
-    pub max_offset: Option<&'a [i64]>,
-    pub seed: u64,
-}
 
 /// Start `i` is `min(offset + i * stride, last)`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -103,10 +85,25 @@ impl Axis {
     }
 }
 
-impl Layout<'_> {
+impl GridOptions {
+    fn ensure_one_for_each(&self, axes: usize) -> Result<()> {
+        let lengths = [
+            ("stride", self.stride.as_ref().map(Vec::len)),
+            ("overlap_fraction", self.overlap_fraction.as_ref().map(Vec::len)),
+            ("overlap_voxels", self.overlap_voxels.as_ref().map(Vec::len)),
+            ("offset", self.offset.as_ref().map(Vec::len)),
+            ("max_offset", self.max_offset.as_ref().map(Vec::len)),
+        ];
+        for (name, length) in lengths {
+            let length = length.unwrap_or(axes);
+            ensure!(length == axes, Shape, "{name} has {length} values, but there are {axes} spatial axes");
+        }
+        Ok(())
+    }
+
     /// `whole` says that the patch's size was given as 0. Such an axis has no overlap, and its stride may be 0.
-    fn stride(&self, axis: usize, size: usize, whole: bool) -> Result<i64> {
-        if let Some(stride) = self.stride {
+    fn stride_along(&self, axis: usize, size: usize, whole: bool) -> Result<i64> {
+        if let Some(stride) = &self.stride {
             let overlaps = self.overlap_fraction.is_some() || self.overlap_voxels.is_some();
             ensure!(!overlaps, Argument, "stride is {stride:?}, so overlap must not be given too");
             ensure!(stride[axis] >= i64::from(!whole), Argument, "stride is {stride:?}, but must be at least 1");
@@ -116,8 +113,8 @@ impl Layout<'_> {
         if whole {
             return Ok(size.max(1) as i64);
         }
-        let fraction = self.overlap_fraction.map_or(0.0, |overlap| overlap[axis]);
-        let voxels = self.overlap_voxels.map_or(0, |overlap| overlap[axis]);
+        let fraction = self.overlap_fraction.as_ref().map_or(0.0, |overlap| overlap[axis]);
+        let voxels = self.overlap_voxels.as_ref().map_or(0, |overlap| overlap[axis]);
         let stride = (size as f64 * (1.0 - fraction)).round_ties_even() - voxels as f64;
         ensure!(
             (1.0..=LIMIT as f64).contains(&stride),
@@ -129,8 +126,8 @@ impl Layout<'_> {
     }
 
     fn offsets(&self, axes: usize) -> Result<Vec<i64>> {
-        let least = self.offset.unwrap_or(&[0; 3][..axes]);
-        let most = self.max_offset.unwrap_or(least);
+        let least = self.offset.as_deref().unwrap_or(&[0; 3][..axes]);
+        let most = self.max_offset.as_deref().unwrap_or(least);
         ensure_in_range("offset", least)?;
         ensure_in_range("max_offset", most)?;
         let bounds = || least.iter().zip(most);
@@ -148,10 +145,11 @@ impl Grid {
         Ok(Self { shape, patch, count: 0, starts: Starts::Listed(Vec::new()) })
     }
 
-    pub fn regular(shape: &[i64], patch: &[i64], layout: &Layout) -> Result<Self> {
+    pub fn regular(shape: &[i64], patch: &[i64], layout: &GridOptions) -> Result<Self> {
+        layout.ensure_one_for_each(shape.len())?;
         let grid = Self::empty(shape, patch)?;
         let axes = alloc::try_collect(layout.offsets(shape.len())?.into_iter().enumerate().map(|(axis, offset)| {
-            let stride = layout.stride(axis, grid.patch[axis], patch[axis] == 0)?;
+            let stride = layout.stride_along(axis, grid.patch[axis], patch[axis] == 0)?;
             Ok(Axis::new(shape[axis], grid.patch[axis] as i64, stride, offset, layout.border))
         }))?;
         let count = alloc::product("the grid", &axes.iter().map(|axis| axis.count).collect::<Vec<_>>())?;

@@ -1,5 +1,6 @@
 //! Patches: grids, padding, extraction, scores and stitching.
 
+pub mod fill;
 pub mod grid;
 pub mod pad;
 pub mod patch;

@@ -2,8 +2,11 @@
 
 use bytemuck::NoUninit;
 
-use crate::model::{DType, Element, Result};
-use crate::{error, with_element};
+use crate::error;
+use crate::model::Result;
+use crate::model::choice::Choice;
+pub use crate::model::dtype::from_bits;
+use crate::model::options;
 
 /// The modes that take each voxel outside the image from the fill, or from a voxel inside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit)]
@@ -32,6 +35,23 @@ pub enum Mode {
     Computed(Computed),
 }
 
+impl Mode {
+    pub fn of(pad: options::Pad) -> Self {
+        match pad {
+            options::Pad::Constant => Self::Mapped(Pad::Constant),
+            options::Pad::Edge => Self::Mapped(Pad::Edge),
+            options::Pad::Wrap => Self::Mapped(Pad::Wrap),
+            options::Pad::Reflect => Self::Mapped(Pad::Reflect),
+            options::Pad::Symmetric => Self::Mapped(Pad::Symmetric),
+            options::Pad::Minimum => Self::Computed(Computed::Minimum),
+            options::Pad::Maximum => Self::Computed(Computed::Maximum),
+            options::Pad::Mean => Self::Computed(Computed::Mean),
+            options::Pad::Median => Self::Computed(Computed::Median),
+            options::Pad::LinearRamp => Self::Computed(Computed::LinearRamp),
+        }
+    }
+}
+
 /// A stretch of one axis: position `to + i` of the output takes position `from + i * step` of the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Run {
@@ -53,6 +73,14 @@ impl Run {
 }
 
 impl Pad {
+    /// For patches, which take no mode that computes its values.
+    pub fn of(pad: options::Pad) -> Result<Self> {
+        match Mode::of(pad) {
+            Mode::Mapped(pad) => Ok(pad),
+            Mode::Computed(_) => Err(error!(Argument, "pad is {}, which only medvox_pad offers", pad.name())),
+        }
+    }
+
     /// The longest run that fills an output from `to` until `size`, where the output's position 0 lies at `start` on an
     /// axis of `length` voxels. Also whether it comes from the image, and not from the fill.
     #[inline]
@@ -75,57 +103,4 @@ impl Pad {
         let run = Run { to, from: from.max(0) as usize, step, length: (most as usize).min(size - to) };
         (run, inside || self != Self::Constant)
     }
-}
-
-/// The value `real + integer`. Two parts let it be exact for every 64-bit integer as well as every float.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Fill {
-    pub real: f64,
-    pub integer: i64,
-}
-
-impl Fill {
-    /// The fill as an element of `dtype`, in the low bits. A float type rounds it; an integer type must hold it exactly.
-    pub fn bits(self, dtype: DType) -> Result<u64> {
-        let whole =
-            (self.real.fract() == 0.0 && self.real.abs() < 1e30).then(|| self.real as i128 + self.integer as i128);
-        let width = 8 * dtype.size() as u32;
-        let bits = if dtype.is_float() {
-            with_element!(dtype, T => {
-                let element = T::from_f64(self.value());
-                (element.to_f64().is_finite() == self.real.is_finite()).then(|| to_bits(element))
-            })
-        } else {
-            let held = match dtype {
-                DType::Bool => 0..2,
-                DType::I8 | DType::I16 | DType::I32 | DType::I64 => -(1i128 << (width - 1))..1 << (width - 1),
-                _ => 0..1 << width,
-            };
-            whole.filter(|whole| held.contains(whole)).map(|whole| whole as u64 & (u64::MAX >> (64 - width)))
-        };
-        bits.ok_or_else(|| {
-            let shown = whole.map_or_else(|| format!("{:?}", self.value()), |whole| whole.to_string());
-            error!(Argument, "fill is {shown}, which {} cannot hold", dtype.name())
-        })
-    }
-
-    fn value(self) -> f64 {
-        // Adding 0 would turn -0 into 0.
-        if self.integer == 0 { self.real } else { self.real + self.integer as f64 }
-    }
-}
-
-fn to_bits<T: Element>(element: T) -> u64 {
-    let mut bits = 0u64;
-    bytemuck::bytes_of_mut(&mut bits)[low_bytes::<T>()].copy_from_slice(bytemuck::bytes_of(&element));
-    bits
-}
-
-/// The element in the low bits of `bits`.
-pub fn from_bits<T: Element>(bits: u64) -> T {
-    bytemuck::pod_read_unaligned(&bits.to_ne_bytes()[low_bytes::<T>()])
-}
-
-fn low_bytes<T>() -> std::ops::Range<usize> {
-    if cfg!(target_endian = "little") { 0..size_of::<T>() } else { 8 - size_of::<T>()..8 }
 }

@@ -2,6 +2,7 @@
 
 use super::grid::{Grid, Point};
 use super::pad::Pad;
+pub use crate::model::options::Score;
 use crate::model::{Result, View, alloc};
 
 pub type Size = [usize; 4];
@@ -20,12 +21,6 @@ pub struct Windows<'a> {
     pub fill: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Score {
-    Sum,
-    Foreground,
-}
-
 /// Part of a window's score. Integers and counts add up in `whole`, exactly; floats in `real`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Total {
@@ -35,7 +30,7 @@ pub struct Total {
 
 impl Score {
     /// Writes the score of each window from its totals, which `totals` holds window by window.
-    pub fn finish(self, totals: &[Total], size: Size, scores: &mut [f64]) {
+    pub(crate) fn finish(self, totals: &[Total], size: Size, scores: &mut [f64]) {
         let parts = totals.len() / scores.len();
         for (score, totals) in scores.iter_mut().zip(totals.chunks(parts)) {
             let whole: i128 = totals.iter().map(|total| total.whole).sum();

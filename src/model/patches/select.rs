@@ -5,27 +5,11 @@ use std::cmp::Ordering;
 use super::grid::{FILLER, Grid};
 use super::random::Random;
 use crate::ensure;
+use crate::model::options::{Order, SelectOptions};
 use crate::model::{Result, alloc};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    Grid,
-    Lowest,
-    Highest,
-    Random,
-}
-
-pub struct Selection {
-    pub below: Option<f64>,
-    pub above: Option<f64>,
-    pub order: Order,
-    pub count: Option<usize>,
-    pub fill_up: bool,
-    pub seed: u64,
-}
-
-impl Selection {
-    pub fn apply(&self, grid: &Grid, scores: Option<&[f64]>) -> Result<Grid> {
+impl SelectOptions {
+    pub(crate) fn apply(&self, grid: &Grid, scores: Option<&[f64]>) -> Result<Grid> {
         self.validate(grid, scores)?;
         let scores = scores.unwrap_or_default();
         let ranked = matches!(self.order, Order::Lowest | Order::Highest);

@@ -1,7 +1,8 @@
 //! The morphological Hausdorff distance.
 
 use crate::model::distances::morphological::{Histogram, Survey, dilations, mean};
-use crate::model::distances::transform::{Mask, axis_order, ensure_measurable};
+use crate::model::distances::transform::{axis_order, ensure_measurable};
+use crate::model::options::MorphologicalHausdorffOptions;
 use crate::model::{DType, Result, Table, View, ViewMut};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
@@ -11,10 +12,10 @@ pub fn table(
     call: &Call,
     [a, b]: [View; 2],
     axes: usize,
-    mask: Mask,
-    percent: f64,
+    options: &MorphologicalHausdorffOptions,
     map: Option<ViewMut>,
 ) -> Result<Table> {
+    let (mask, percent) = (options.selection().mask()?, options.percent);
     ensure!(percent > 0.0 && percent <= 1.0, Argument, "percent is {percent}, but must be above 0 and at most 1");
     ensure_measurable(&a, axes)?;
     b.ensure_shape(a.shape(), "a has shape")?;

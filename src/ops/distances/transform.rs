@@ -1,12 +1,21 @@
 //! The exact distance transform.
 
 use crate::model::distances::transform::{Options, axis_order, ensure_measurable};
+use crate::model::options::DistanceTransformOptions;
 use crate::model::{DType, Result, Spacing, View, ViewMut};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
 
 /// Writes each voxel's distance to the nearest site.
-pub fn run(call: &Call, labels: &View, spacing: &Spacing, options: &Options, out: ViewMut) -> Result<()> {
+pub fn run(
+    call: &Call,
+    labels: &View,
+    spacing: &Spacing,
+    options: &DistanceTransformOptions,
+    out: ViewMut,
+) -> Result<()> {
+    let mask = options.selection().mask()?;
+    let options = &Options { sites: if options.to_mask { mask } else { mask.complement() }, metric: options.metric };
     ensure_measurable(labels, spacing.axes())?;
     out.view().ensure_shape(labels.shape(), "labels has shape")?;
     let dtype = out.view().dtype();

@@ -1,13 +1,21 @@
 //! Connected components of every label at once.
 
 use crate::model::labels::components::{Component, Options, ensure_map_holds};
+use crate::model::options::ComponentsOptions;
 use crate::model::{Result, Spacing, Table, View, ViewMut};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
 
 /// One row for each component, and each voxel's component number in `map`.
-pub fn table(call: &Call, labels: &View, spacing: &Spacing, options: &Options, map: Option<ViewMut>) -> Result<Table> {
+pub fn table(
+    call: &Call,
+    labels: &View,
+    spacing: &Spacing,
+    options: &ComponentsOptions,
+    map: Option<ViewMut>,
+) -> Result<Table> {
     let (axes, shape) = (spacing.axes(), labels.shape());
+    let options = &Options::new(axes, options.connectivity, options.background, options.selection())?;
     ensure!(shape.len() == axes, Shape, "{} has shape {shape:?}, but spatial_axes is {axes}", labels.name());
     let backend = match map.as_ref().map(ViewMut::view) {
         Some(map) => {

@@ -1,25 +1,26 @@
 //! Padding a whole array: one window that is larger than the image.
 
 use super::patch::{ensure_same_type, ensure_voxels, read_windows};
+use crate::model::options::PadOptions;
 use crate::model::patches::grid::{ensure_in_range, point};
-use crate::model::patches::pad::{Fill, Mode, Pad};
+use crate::model::patches::pad::{Mode, Pad};
 use crate::model::patches::patch::{Windows, size_of_view};
 use crate::model::{Result, View, ViewMut};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, error, with_element};
 
 /// `before` has a width for each axis. What is left of `out` comes after the image.
-pub fn pad(call: &Call, image: &View, before: &[i64], mode: Mode, fill: Fill, mut out: ViewMut) -> Result<()> {
+pub fn pad(call: &Call, image: &View, before: &[i64], options: &PadOptions, mut out: ViewMut) -> Result<()> {
     let (rank, shape) = (image.rank(), out.view().shape().to_vec());
     ensure!(shape.len() == rank, Shape, "out has shape {shape:?}, but image has {rank} axes");
     ensure_same_type(image, &out.view())?;
     ensure_in_range("before", before)?;
-    let fill = fill.bits(image.dtype())?;
+    let fill = options.fill.bits(image.dtype())?;
     let backend = call.backend(&[image, &out.view()])?;
     if out.view().is_empty() {
         return Ok(());
     }
-    let computed = match mode {
+    let computed = match Mode::of(options.pad) {
         Mode::Mapped(pad) => {
             return ensure_voxels(image, pad).and_then(|()| map(&backend, image, before, pad, fill, out));
         }

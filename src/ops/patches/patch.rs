@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::model::options::{ExtractOptions, ScoreOptions};
 use crate::model::patches::grid::Grid;
-use crate::model::patches::pad::{Fill, Pad};
+use crate::model::patches::pad::Pad;
 use crate::model::patches::patch::{Score, Windows, size_of_view, stack_order};
 use crate::model::{Result, View, ViewMut, alloc};
 use crate::ops::{Backend, Call};
@@ -55,18 +56,11 @@ pub(super) fn read_windows(backend: &Backend, image: &View, windows: &Windows, o
     }
 }
 
-pub fn extract(
-    call: &Call,
-    grid: &Grid,
-    image: &View,
-    pad: Pad,
-    fill: Fill,
-    first: Option<usize>,
-    out: ViewMut,
-) -> Result<()> {
-    let batch = batch(grid, image, &out.view(), first)?;
+pub fn extract(call: &Call, grid: &Grid, image: &View, options: &ExtractOptions, out: ViewMut) -> Result<()> {
+    let pad = Pad::of(options.pad)?;
+    let batch = batch(grid, image, &out.view(), options.first)?;
     ensure_same_type(image, &out.view())?;
-    let fill = fill.bits(image.dtype())?;
+    let fill = options.fill.bits(image.dtype())?;
     let backend = call.backend(&[image, &out.view()])?;
     if out.view().is_empty() {
         return Ok(());
@@ -79,18 +73,11 @@ pub fn extract(
     read_windows(&backend, &image.with_rank(4), &windows, out)
 }
 
-pub fn score(
-    call: &Call,
-    grid: &Grid,
-    image: &View,
-    score: Score,
-    pad: Pad,
-    fill: Fill,
-    scores: &mut [f64],
-) -> Result<()> {
+pub fn score(call: &Call, grid: &Grid, image: &View, options: &ScoreOptions, scores: &mut [f64]) -> Result<()> {
+    let (score, pad) = (options.score, Pad::of(options.pad)?);
     let (shape, count) = (patch_shape(grid, image)?, grid.count());
     ensure!(scores.len() == count, Shape, "scores has room for {}, but the grid has {count} patches", scores.len());
-    let (pad, fill) = if score == Score::Sum { (pad, fill.bits(image.dtype())?) } else { (Pad::Constant, 0) };
+    let (pad, fill) = if score == Score::Sum { (pad, options.fill.bits(image.dtype())?) } else { (Pad::Constant, 0) };
     let backend = call.backend(&[image])?;
     if alloc::product("patch", &shape)? == 0 || count == 0 {
         scores.fill(0.0);

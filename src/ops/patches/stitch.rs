@@ -1,16 +1,30 @@
 //! Putting patches back together: blended into an output, or written over an image.
 
 use super::patch::{batch, ensure_same_type};
+use crate::model::options::{self, StitchOptions, WriteBackOptions};
+use crate::model::patches::fill::Fill;
 use crate::model::patches::grid::Grid;
-use crate::model::patches::pad::Fill;
 use crate::model::patches::patch::{row_order, size_of_view, stack_order};
 use crate::model::patches::stitch::{Blend, Stitch};
 use crate::model::{DType, Result, View, ViewMut};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
 
+pub fn stitch(call: &Call, grid: &Grid, patches: &View, options: &StitchOptions, out: ViewMut) -> Result<()> {
+    let blend = match options.blend {
+        options::Blend::Mean => Blend::Mean,
+        options::Blend::Gaussian => Blend::Gaussian(options.sigma),
+        options::Blend::Crop => Blend::Crop,
+    };
+    put_together(call, grid, patches, blend, options.fill, options.first, out)
+}
+
+pub fn write_back(call: &Call, grid: &Grid, patches: &View, options: &WriteBackOptions, image: ViewMut) -> Result<()> {
+    put_together(call, grid, patches, Blend::Last, Fill::default(), options.first, image)
+}
+
 /// With `first`, `patches` is a batch, and `out` holds the result of all the grid's patches before it.
-pub fn stitch(
+fn put_together(
     call: &Call,
     grid: &Grid,
     patches: &View,

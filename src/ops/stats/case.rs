@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::{Inputs, place_channel};
 use crate::ensure;
-use crate::model::labels::components::{self, Connectivity};
+use crate::model::labels::components;
+use crate::model::options::{CaseStatsOptions, NanPolicy};
 use crate::model::stats::summary::{Histogram, Record, Sketch, Summary};
 use crate::model::stats::{Blocks, Bounds, Engine, Extras, Measured, Survey};
 use crate::model::{Result, Spacing, View, alloc, percentile};
@@ -12,27 +13,18 @@ use crate::ops::{self, Backend, Call};
 
 const DEFAULT_RANGE: [f64; 2] = [-500.0, 500.0];
 
-pub struct Options<'a> {
-    pub shared: super::Options<'a>,
-    pub keep_first_axis: bool,
-    pub components: Option<Connectivity>,
-    /// None, one for all channels, or one for each.
-    pub histogram_bins: &'a [i64],
-    /// As many as `histogram_bins`, or none.
-    pub histogram_ranges: &'a [[f64; 2]],
-}
-
 /// A summary with one record.
 pub fn case_stats(
     call: &Call,
     image: View,
     labels: Option<View>,
     spacing: Spacing,
-    options: &Options,
+    options: &CaseStatsOptions,
 ) -> Result<Summary> {
-    let percentiles = options.shared.percentiles;
+    let percentiles = &options.percentiles;
+    let wanted = components::Options::new(spacing.axes(), options.connectivity, true, options.selection())?;
     percentile::validate(percentiles)?;
-    ensure!(labels.is_some() || options.components.is_none(), Argument, "components is set, but there are no labels");
+    ensure!(labels.is_some() || !options.components, Argument, "components is set, but there are no labels");
     let inputs = Inputs::new(image, labels, spacing)?;
     let (geometry, channels) = (inputs.geometry, inputs.geometry.channels);
     let labelled = if labels.is_some() { channels } else { 0 };
@@ -44,8 +36,8 @@ pub fn case_stats(
     };
     let mut record = Record {
         geometry,
-        propagate_nan: options.shared.propagate_nan,
-        has_components: options.components.is_some(),
+        propagate_nan: options.nan == NanPolicy::Propagate,
+        has_components: options.components,
         crop_boxes: alloc::zeroed(channels)?,
         crop: Blocks::new(channels, percentiles.len())?,
         foreground: Blocks::new(labelled, percentiles.len())?,
@@ -60,8 +52,7 @@ pub fn case_stats(
         let survey = work.survey(&mut case.histograms)?;
         (0..channels).try_for_each(|channel| work.measure(channel, &survey, case.sketches.get_mut(channel)))?;
         record.regions = work.engine.take_regions()?;
-        if let Some((labels, connectivity)) = labels.zip(options.components) {
-            let wanted = components::Options { connectivity, background: true, ignore: options.shared.ignore };
+        if let Some(labels) = labels.filter(|_| options.components) {
             let find = |backend: &Backend| ops::labels::components::find(backend, &labels, &wanted, None);
             record.components = match &backend {
                 Backend::Cpu(workers) => find(&Backend::Cpu(workers.stage(1.0 - 1.0 / steps as f64, 1.0))),
@@ -77,22 +68,25 @@ pub fn case_stats(
     call.progress.report(1.0).map(|()| case)
 }
 
-fn empty_histograms(inputs: &Inputs, options: &Options) -> Result<Vec<Histogram>> {
+fn empty_histograms(inputs: &Inputs, options: &CaseStatsOptions) -> Result<Vec<Histogram>> {
     let (given, channels) = (options.histogram_bins.len(), inputs.geometry.channels);
     ensure!(
         given <= 1 || given == channels,
         Argument,
         "histogram_bins has {given} entries, but must have one, or one for each of the {channels} channels"
     );
+    let ranges = options.histogram_ranges.as_deref();
+    let count = ranges.map_or(given, <[_]>::len);
+    ensure!(count == given, Argument, "histogram_ranges has {count} entries, but histogram_bins has {given}");
     alloc::try_collect((0..if given == 0 { 0 } else { channels }).map(|channel| {
-        let range = options.histogram_ranges.get(channel % given).unwrap_or(&DEFAULT_RANGE);
-        Histogram::new(options.histogram_bins[channel % given], *range, inputs.image.dtype())
+        let range = ranges.map_or(DEFAULT_RANGE, |ranges| ranges[channel % given]);
+        Histogram::new(options.histogram_bins[channel % given], range, inputs.image.dtype())
     }))
 }
 
 struct Work<'a> {
     engine: &'a mut dyn Engine,
-    options: &'a Options<'a>,
+    options: &'a CaseStatsOptions,
     record: &'a mut Record,
     step: usize,
     steps: usize,
@@ -109,7 +103,7 @@ impl Work<'_> {
         let channels = self.record.geometry.channels;
         self.take_steps(1 + 2 * channels)?;
         let bins = (0..channels).map(|channel| histograms.get(channel).map(Histogram::bins).transpose());
-        let mut survey = self.engine.survey(self.options.shared.ignore, &alloc::try_collect(bins)?)?;
+        let mut survey = self.engine.survey(self.options.selection().ignore, &alloc::try_collect(bins)?)?;
         for (histogram, channel) in histograms.iter_mut().zip(&mut survey.channels) {
             histogram.counts = std::mem::take(&mut channel.histogram);
         }
@@ -137,7 +131,7 @@ impl Work<'_> {
         };
         self.take_steps(2)?;
         let Measured { mut blocks, foreground, by_value } =
-            self.engine.measure(channel, &extras, self.options.shared.percentiles)?;
+            self.engine.measure(channel, &extras, &self.options.percentiles)?;
         if extras.foreground.is_some() {
             self.record.foreground.row_mut(channel).copy_from_slice(blocks.row(labels));
         }

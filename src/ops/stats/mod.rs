@@ -5,18 +5,10 @@ pub mod case_tables;
 pub mod summary;
 
 use super::{Backend, Call};
+use crate::model::options::{LabelStatsOptions, NanPolicy};
 use crate::model::stats::{Blocks, Engine, Extras, Geometry};
 use crate::model::{Result, Spacing, Table, View, percentile};
 use crate::{cpu, ensure, gpu};
-
-pub const DEFAULT_PERCENTILES: [f64; 4] = [0.5, 10.0, 90.0, 99.5];
-
-#[derive(Clone, Copy)]
-pub struct Options<'a> {
-    pub percentiles: &'a [f64],
-    pub ignore: Option<i64>,
-    pub propagate_nan: bool,
-}
 
 /// An image with a channel axis and three spatial axes, and its label map.
 struct Inputs<'a> {
@@ -83,26 +75,32 @@ fn place_channel(all: &mut Blocks, blocks: Blocks, channel: usize, channels: usi
 }
 
 /// One row for each label and channel.
-pub fn label_stats(call: &Call, image: View, labels: View, spacing: Spacing, options: Options) -> Result<Table> {
-    percentile::validate(options.percentiles)?;
+pub fn label_stats(
+    call: &Call,
+    image: View,
+    labels: View,
+    spacing: Spacing,
+    options: &LabelStatsOptions,
+) -> Result<Table> {
+    percentile::validate(&options.percentiles)?;
     let inputs = Inputs::new(image, Some(labels), spacing)?;
     let (channels, mut regions, mut blocks) =
         (inputs.geometry.channels, Vec::new(), Blocks::new(0, options.percentiles.len())?);
     inputs.with_engine(call, &inputs.backend(call)?, |engine, _| {
         let share = 1.0 / (1 + 3 * channels) as f64;
         engine.stage(0.0, share)?;
-        engine.survey(options.ignore, &[])?;
+        engine.survey(options.selection().ignore, &[])?;
         for channel in 0..channels {
             engine.stage((1 + 3 * channel) as f64 * share, (4 + 3 * channel) as f64 * share)?;
-            let measured = engine.measure(channel, &Extras::default(), options.percentiles)?;
+            let measured = engine.measure(channel, &Extras::default(), &options.percentiles)?;
             place_channel(&mut blocks, measured.blocks, channel, channels)?;
         }
         regions = engine.take_regions()?;
         Ok(())
     })?;
-    if options.propagate_nan {
+    if options.nan == NanPolicy::Propagate {
         blocks.propagate_nan();
     }
-    let table = inputs.geometry.labels(&regions, &blocks, options.percentiles)?;
+    let table = inputs.geometry.labels(&regions, &blocks, &options.percentiles)?;
     call.progress.report(1.0).map(|()| table)
 }

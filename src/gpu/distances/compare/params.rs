@@ -6,7 +6,7 @@
 use bytemuck::{NoUninit, Pod, Zeroable};
 
 use crate::gpu::{Divisor, Metric, Ptr, Volume};
-pub use crate::model::distances::compare::convention::{PercentileRule, Surface};
+pub use crate::model::options::{PercentileRule, Surface};
 
 pub const COMPARE_THREADS: u32 = 128;
 pub const SUMMARY_THREADS: u32 = 512;

@@ -1,38 +1,20 @@
 //! The three choices in which published surface distances differ.
+//!
+//! [`Surface`] says which points stand for a mask. Beyond the image is outside every mask, and in 2D the first axis has
+//! no neighbours.
+//!
+//! | surface | points | measured to |
+//! |---|---|---|
+//! | `Edges` | The voxels with a face neighbour outside the mask | The other mask's |
+//! | `Elements` | The voxel corners that touch both the mask and its outside, weighted by area. Corner `i` lies between voxels `i - 1` and `i`, so an axis of `n` voxels has `n + 1` | The other mask's |
+//! | `Solid` | Every voxel | The other mask's edge voxels, or 0 inside it |
 
+use crate::model::options::{self, CompareOptions, PercentileRule, Pooling, Surface};
 use crate::model::percentile::Position;
-
-/// Which points stand for a mask. Beyond the image is outside every mask. In 2D the first axis has no neighbours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
-#[repr(i32)]
-pub enum Surface {
-    /// The voxels with a face neighbour outside the mask, measured to the other mask's.
-    Edges,
-    /// The voxel corners that touch both the mask and its outside, weighted by area and measured to the other mask's.
-    /// Corner `i` lies between voxels `i - 1` and `i`, so an axis of `n` voxels has `n + 1`.
-    Elements,
-    /// Every voxel: at distance 0 inside the other mask, else measured to that mask's edge voxels.
-    Solid,
-}
-
-/// How the two directions make one percentile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pooling {
-    Larger,
-    Pooled,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
-#[repr(i32)]
-pub enum PercentileRule {
-    Linear,
-    /// The first distance whose share of the weight reaches the percentile.
-    Step,
-}
 
 impl PercentileRule {
     /// `rank_for` in `cuda/distances_compare_summary.cu` must give the same ranks.
-    pub fn position(self, q: f64, total: u64) -> Position {
+    pub(crate) fn position(self, q: f64, total: u64) -> Position {
         match self {
             Self::Linear => Position::new(q, total),
             Self::Step => {
@@ -56,6 +38,21 @@ impl Convention {
     pub const MEDPY: Self = Self { pooling: Pooling::Pooled, ..Self::MONAI };
     pub const DEEPMIND: Self = Self { surface: Surface::Elements, rule: PercentileRule::Step, ..Self::MONAI };
     pub const ITK: Self = Self { surface: Surface::Solid, ..Self::MONAI };
+
+    /// The named convention, with the parts that the options set by themselves.
+    pub fn of(options: &CompareOptions) -> Self {
+        let named = match options.convention {
+            options::Convention::Monai => Self::MONAI,
+            options::Convention::Medpy => Self::MEDPY,
+            options::Convention::Deepmind => Self::DEEPMIND,
+            options::Convention::Itk => Self::ITK,
+        };
+        Self {
+            surface: options.surface.unwrap_or(named.surface),
+            pooling: options.pooling.unwrap_or(named.pooling),
+            rule: options.percentile_rule.unwrap_or(named.rule),
+        }
+    }
 
     /// The library's name, or for any other mix its three parts, as in "solid/pooled/step".
     pub fn name(self) -> String {

@@ -7,20 +7,16 @@ pub mod convention;
 pub mod elements;
 pub mod offsets;
 
-pub use convention::{Convention, PercentileRule, Pooling, Surface};
+pub use convention::Convention;
+
+pub use crate::model::labels::selection::Row;
+pub use crate::model::options::{PercentileRule, Pooling, Surface};
 
 use super::metric::Metric;
 use crate::model::{Spacing, View};
 
 /// The longest axis. Coordinates, and the points half-way between them, are then exact in `f32`.
 pub const LONGEST_AXIS: usize = 1 << 22;
-
-/// One row of the result: the union of some labels, or of some channels.
-#[derive(Clone, Debug)]
-pub struct Row {
-    pub id: i64,
-    pub sources: Vec<i64>,
-}
 
 #[derive(Clone, Debug)]
 pub enum Tolerances {

@@ -1,18 +1,11 @@
 //! One row for each label, over the comparisons of many cases.
 
 use super::scores::STATUSES;
+use crate::model::options::{AggregateOptions, Statistic};
 use crate::model::percentile::Position;
 use crate::model::table::Column;
 use crate::model::{Result, Table, alloc};
 use crate::{ensure, error};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Statistic {
-    Mean,
-    Median,
-    Min,
-    Max,
-}
 
 impl Statistic {
     /// Sorts first, so that the order of the cases cannot matter.
@@ -72,7 +65,7 @@ fn carry(result: &mut Table, name: &str, tables: &[&Table], groups: &[&[Entry]])
     result.add_text(name, alloc::try_collect(words)?)
 }
 
-pub fn aggregate(tables: &[&Table], statistic: Statistic, skip_misses: bool) -> Result<Table> {
+pub fn aggregate(tables: &[&Table], options: &AggregateOptions) -> Result<Table> {
     let entries = entries(tables)?;
     let groups = alloc::collect(entries.chunk_by(|a, b| a.label == b.label))?;
     let mut result = Table::new(groups.len());
@@ -84,7 +77,7 @@ pub fn aggregate(tables: &[&Table], statistic: Statistic, skip_misses: bool) -> 
         result.add_ints(name, groups.iter().map(count))?;
     }
 
-    let counted = if skip_misses { 0..=0 } else { 0..=2 };
+    let counted = if options.skip_misses { 0..=0 } else { 0..=2 };
     let mut values = alloc::with_capacity(entries.len())?;
     let columns = tables.iter().flat_map(|table| table.columns());
     for name in columns.filter(|column| matches!(column.1, Column::Float(_))).map(|column| column.0.to_string_lossy()) {
@@ -96,7 +89,7 @@ pub fn aggregate(tables: &[&Table], statistic: Statistic, skip_misses: bool) -> 
             let kept = group.iter().filter(|entry| counted.contains(&entry.status));
             values.clear();
             values.extend(kept.map(|entry| columns[entry.table][entry.row]));
-            statistic.of(&mut values)
+            options.statistic.of(&mut values)
         };
         result.add_floats(&name, groups.iter().map(reduce))?;
     }

@@ -5,33 +5,11 @@ mod scores;
 
 use crate::model::distances::compare::elements::Weights;
 use crate::model::distances::compare::{Convention, LONGEST_AXIS, Measured, Request, Row, Surface, Tolerances};
-use crate::model::distances::metric::Metric;
+use crate::model::labels::selection::ensure_distinct;
+use crate::model::options::{CompareOptions, Empty};
 use crate::model::{Result, Spacing, Table, View, alloc, percentile};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, error, gpu};
-
-/// The distance of a row in which exactly one mask is empty.
-#[derive(Clone, Copy, Debug)]
-pub enum Miss {
-    Diagonal,
-    Constant(f64),
-}
-
-pub struct Options<'a> {
-    pub convention: Convention,
-    pub metric: Metric,
-    pub miss: Miss,
-    pub ignore: Option<i64>,
-    pub labels: Option<&'a [i64]>,
-    /// Cuts `labels` into regions.
-    pub region_sizes: Option<&'a [usize]>,
-    pub region_names: Option<Vec<&'a str>>,
-    pub percentiles: &'a [f64],
-    pub tolerances: &'a [f64],
-    pub tolerance_labels: Option<&'a [i64]>,
-    pub channels: bool,
-    pub batch: bool,
-}
 
 /// One item of a batch, measured.
 struct Item {
@@ -49,13 +27,14 @@ pub struct Comparison<'a> {
     axes: usize,
     /// One for all items, or one for each.
     spacings: &'a [Spacing],
-    options: &'a Options<'a>,
+    options: &'a CompareOptions,
+    convention: Convention,
     rows: Option<Vec<Row>>,
     tolerances: Tolerances,
 }
 
 /// Checks that the maps agree with each other and with the stated axes, and gives the number of items.
-pub fn item_count([pred, reference]: &[View; 2], axes: usize, options: &Options) -> Result<usize> {
+pub fn item_count([pred, reference]: &[View; 2], axes: usize, options: &CompareOptions) -> Result<usize> {
     reference.ensure_shape(pred.shape(), "pred has shape")?;
     let rank = axes + usize::from(options.batch) + usize::from(options.channels);
     ensure!(
@@ -76,22 +55,19 @@ pub fn item_count([pred, reference]: &[View; 2], axes: usize, options: &Options)
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(maps: [View<'a>; 2], axes: usize, spacings: &'a [Spacing], options: &'a Options<'a>) -> Result<Self> {
+    pub fn new(maps: [View<'a>; 2], axes: usize, spacings: &'a [Spacing], options: &'a CompareOptions) -> Result<Self> {
         item_count(&maps, axes, options)?;
-        percentile::validate(options.percentiles)?;
-        if let Miss::Constant(value) = options.miss {
+        percentile::validate(&options.percentiles)?;
+        if options.empty == Empty::Constant {
+            let value = options.empty_value;
             ensure!(value >= 0.0 || value.is_nan(), Argument, "empty is {value}, but a distance cannot be negative");
         }
-        let maps = maps.map(|map| {
-            // `with_rank` puts the missing axes first; each then moves to its place.
-            let present = [options.batch, options.channels, axes == 3, true, true];
-            let (mut added, mut kept) = (0.., 5 - map.rank()..);
-            let order = present.map(|present| if present { kept.next() } else { added.next() }.unwrap_or(0));
-            map.with_rank(5).permuted(&order)
-        });
-        let rows = rows(options, maps[0].shape()[1])?;
+        let maps = maps.map(|map| with_all_axes(map, [options.batch, options.channels, axes == 3, true, true]));
+        let selection = options.selection();
+        let rows =
+            if options.channels { Some(selection.channel_rows(maps[0].shape()[1])?) } else { selection.rows()? };
         let tolerances = tolerances(options, rows.as_deref())?;
-        Ok(Self { maps, axes, spacings, options, rows, tolerances })
+        Ok(Self { maps, axes, spacings, options, convention: Convention::of(options), rows, tolerances })
     }
 
     pub fn scores(&self, call: &Call) -> Result<Table> {
@@ -104,7 +80,7 @@ impl<'a> Comparison<'a> {
 
     fn measure(&self, call: &Call, keep_points: bool) -> Result<Vec<Item>> {
         let shape = &self.maps[0].shape()[2..];
-        let weights = alloc::collect(self.spacings.iter().map(|spacing| match self.options.convention.surface {
+        let weights = alloc::collect(self.spacings.iter().map(|spacing| match self.convention.surface {
             Surface::Elements => Weights::new(spacing, &shape[3 - self.axes..]),
             _ => Weights::NONE,
         }))?;
@@ -112,9 +88,11 @@ impl<'a> Comparison<'a> {
         let rows = self.rows_of_each_item(call, &weights, keep_points)?;
         alloc::collect(rows.into_iter().enumerate().map(|(item, rows)| {
             let (spacing, weights) = (self.spacings[item % self.spacings.len()], &weights[item % weights.len()]);
-            let miss = match self.options.miss {
-                Miss::Diagonal => self.options.metric.distance(extent, spacing.steps()),
-                Miss::Constant(value) => value,
+            let miss = match self.options.empty {
+                Empty::Inf => f64::INFINITY,
+                Empty::Nan => f64::NAN,
+                Empty::Diagonal => self.options.metric.distance(extent, spacing.steps()),
+                Empty::Constant => self.options.empty_value,
             };
             Item { spacing, unit: weights.unit, miss, rows }
         }))
@@ -122,7 +100,6 @@ impl<'a> Comparison<'a> {
 
     /// `weights` has an entry for each spacing.
     fn rows_of_each_item(&self, call: &Call, weights: &[Weights], keep_points: bool) -> Result<Vec<Vec<Measured>>> {
-        let Options { convention, metric, ignore, percentiles, channels, .. } = *self.options;
         let backend = call.backend(&[&self.maps[0], &self.maps[1]])?;
         let staged = match &backend {
             Backend::Gpu(session) => Some([session.input(&self.maps[0])?, session.input(&self.maps[1])?]),
@@ -131,14 +108,14 @@ impl<'a> Comparison<'a> {
         let maps = staged.as_ref().map_or(self.maps, |staged| staged.each_ref().map(gpu::Input::view));
         let request = |item: usize| Request {
             maps: maps.map(|map| map.index(0, item)),
-            channels,
+            channels: self.options.channels,
             rows: self.rows.as_deref(),
-            ignore,
+            ignore: self.options.selection().ignore,
             spacing: self.spacings[item % self.spacings.len()],
-            metric,
-            convention,
+            metric: self.options.metric,
+            convention: self.convention,
             weights: &weights[item % weights.len()],
-            percentiles,
+            percentiles: &self.options.percentiles,
             tolerances: &self.tolerances,
             keep_points,
         };
@@ -161,61 +138,30 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn ensure_distinct(name: &str, sorted: impl Iterator<Item = i64> + Clone) -> Result<()> {
-    match sorted.clone().zip(sorted.skip(1)).find(|pair| pair.0 == pair.1) {
-        Some((label, _)) => Err(error!(Argument, "{name} lists {label} twice")),
-        None => Ok(()),
-    }
+/// Inserts an axis of length 1 for each of the five that `map` lacks.
+fn with_all_axes(map: View<'_>, present: [bool; 5]) -> View<'_> {
+    // `with_rank` puts the added axes first.
+    let (mut next_added, mut next_own) = (0, 5 - map.rank());
+    let order = present.map(|is_present| {
+        let next = if is_present { &mut next_own } else { &mut next_added };
+        *next += 1;
+        *next - 1
+    });
+    map.with_rank(5).permuted(&order)
 }
 
-fn rows(options: &Options, channels: usize) -> Result<Option<Vec<Row>>> {
-    let single = |id: i64| Ok(Row { id, sources: alloc::copied(&[id])? });
-    if options.channels {
-        let named = options.labels.unwrap_or_default().iter().map(|label| ("labels", label));
-        for (name, &channel) in named.chain(options.ignore.iter().map(|label| ("ignore", label))) {
-            ensure!(
-                (channel as usize) < channels,
-                Argument,
-                "{name} names channel {channel}, but there are {channels}"
-            );
-        }
-    }
-    match (options.labels, options.region_sizes) {
-        (labels, Some(sizes)) => {
-            let mut rest = labels.unwrap_or_default();
-            let total = sizes.iter().fold(0usize, |total, &size| total.saturating_add(size));
-            ensure!(total == rest.len(), Argument, "region_sizes add up to {total}, but labels has {}", rest.len());
-            let regions = sizes.iter().zip(0..).map(|(&size, id)| {
-                ensure!(size > 0, Argument, "region {id} has no labels");
-                let mut sources = alloc::copied(rest.split_off(..size).unwrap_or_default())?;
-                sources.sort_unstable();
-                sources.dedup();
-                Ok(Row { id, sources })
-            });
-            alloc::try_collect(regions).map(Some)
-        }
-        (Some(labels), None) => {
-            let mut sorted = alloc::copied(labels)?;
-            sorted.sort_unstable();
-            ensure_distinct("labels", sorted.iter().copied())?;
-            alloc::try_collect(labels.iter().copied().map(single)).map(Some)
-        }
-        (None, None) if options.channels => {
-            let mut rows = alloc::try_collect((0..channels as i64).map(single))?;
-            rows.retain(|row| Some(row.id) != options.ignore);
-            Ok(Some(rows))
-        }
-        (None, None) => Ok(None),
-    }
-}
-
-fn tolerances(options: &Options, rows: Option<&[Row]>) -> Result<Tolerances> {
-    let values = options.tolerances;
+fn tolerances(options: &CompareOptions, rows: Option<&[Row]>) -> Result<Tolerances> {
+    let values = &options.tolerances[..];
     for &value in values {
         ensure!(value >= 0.0 && value.is_finite(), Argument, "tolerance is {value}, but must be finite and at least 0");
     }
-    let mut list = match (options.tolerance_labels, rows) {
-        (Some(labels), _) => alloc::collect(labels.iter().copied().zip(values.iter().copied()))?,
+    let mut list = match (&options.tolerance_labels, rows) {
+        (Some(labels), _) => {
+            let (named, given) = (labels.len(), values.len());
+            ensure!(named == given, Argument, "tolerance_labels has {named} entries, but tolerances has {given}");
+            ensure_distinct("tolerance_labels", labels)?;
+            alloc::collect(labels.iter().copied().zip(values.iter().copied()))?
+        }
         _ if values.len() <= 1 => return Ok(Tolerances::All(values.first().copied())),
         (None, Some(rows)) if rows.len() == values.len() => {
             alloc::collect(rows.iter().map(|row| row.id).zip(values.iter().copied()))?
@@ -226,6 +172,5 @@ fn tolerances(options: &Options, rows: Option<&[Row]>) -> Result<Tolerances> {
         }
     };
     list.sort_unstable_by_key(|entry| entry.0);
-    ensure_distinct("tolerance_labels", list.iter().map(|entry| entry.0))?;
     Ok(Tolerances::Each(list))
 }

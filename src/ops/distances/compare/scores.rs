@@ -1,6 +1,7 @@
 //! The columns of a comparison, from what a back end measured.
 
 use super::{Comparison, Item};
+use crate::model::choice::Choice;
 use crate::model::distances::compare::{Directed, Measured, Pooling, Surface};
 use crate::model::{Result, Table, alloc, percentile};
 
@@ -18,7 +19,7 @@ fn keyed<'a>(comparison: &Comparison, lines: impl Iterator<Item = Line<'a>> + Cl
         table.add_ints("item", lines.clone().map(|line| line.0 as i64))?;
     }
     table.add_ints("label", lines.clone().map(|line| line.2.id))?;
-    if let Some(names) = &comparison.options.region_names {
+    if let Some(names) = comparison.options.selection().region_names() {
         table.add_text("region", lines.map(|line| names[line.2.id as usize]))?;
     }
     Ok(table)
@@ -76,7 +77,7 @@ fn mean_of_means(_: &Measured, [a, b]: &[Directed; 2]) -> f64 {
 }
 
 pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
-    let (options, convention) = (comparison.options, comparison.options.convention);
+    let (options, convention) = (comparison.options, comparison.convention);
     let lines = lines(items)?;
     let mut table = keyed(comparison, lines.iter().copied())?;
     let status = |line: &Line| STATUSES[usize::from(line.2.voxels[0] == 0) + 2 * usize::from(line.2.voxels[1] == 0)];
