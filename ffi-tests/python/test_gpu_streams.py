@@ -59,12 +59,13 @@ def test_a_repeated_call_allocates_nothing_and_waits_for_no_other_stream(standin
 @pytest.mark.parametrize("capped", [False, True])
 def test_scratch_that_is_busy_on_another_stream_is_avoided_or_fenced(standin, cuda, capped):
     inputs, probe = arrays(cuda.put), Context()
-    expected, needed = contents(probe.run("extract-chosen", inputs)), probe.bytes()
+    expected, needed = contents(probe.run("stitch", inputs)), probe.bytes()
+    assert needed > 0
     context = Context(2 * needed - 1 if capped else 0)
     standin.synchronize()
     with standin.stream() as first, standin.stream() as second:
         with standin.counting() as rise:
-            results = [context.run("extract-chosen", inputs, stream) for stream in (first, second)]
+            results = [context.run("stitch", inputs, stream) for stream in (first, second)]
         assert rise.synchronisations == 0
         standin.run("cuStreamSynchronize", c_void_p(second))
         assert (standin["pending"] == 0) == capped, "only a fence makes the second stream wait for the first"
