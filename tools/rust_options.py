@@ -70,7 +70,8 @@ def declare_setter(option: Option) -> Iterator[str]:
 def declare_struct(struct: Options) -> Iterator[str]:
     has_defaults = any(option.default for option in struct.options)
     yield "\n/// Start from `default()`, and set fields or chain the methods of the same names."
-    yield f"#[derive(Clone, Debug{'' if has_defaults else ', Default'})]\n#[non_exhaustive]\npub struct {struct.name} {{"
+    yield f"#[derive(Clone, Debug{'' if has_defaults else ', Default'})]\n#[non_exhaustive]"
+    yield f"pub struct {struct.name} {{"
     for option in struct.options:
         yield doc(option.summary or f"See [`{value_type(option)}`].")
         yield f"pub {option.name}: {f'Option<{value_type(option)}>' if option.optional else value_type(option)},"
@@ -90,7 +91,8 @@ def declare_struct(struct: Options) -> Iterator[str]:
 
 def declarations(model: Model) -> Iterator[str]:
     yield f"//! The options of each operation, and their choices.\n// {NOTICE}\n"
-    yield "use super::choice::Choice;\nuse super::labels::selection::{Region, Selection};\nuse super::patches::fill::Fill;"
+    yield "use super::choice::Choice;\nuse super::labels::selection::{Region, Selection};"
+    yield "use super::patches::fill::Fill;"
     for enum in model.enums.values():
         yield from declare_enum(enum)
     for struct in model.structs.values():
