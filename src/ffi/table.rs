@@ -5,8 +5,8 @@ use std::ffi::{c_char, c_void};
 use super::args;
 use super::status::{medvox_error, medvox_status};
 use crate::model::table::Column;
-use crate::model::{Result, Table, alloc};
-use crate::{error, export};
+use crate::model::{Result, Role, Table, alloc};
+use crate::{ensure, error, export};
 
 /// The values are `int64_t`.
 pub const MEDVOX_COLUMN_INT64: i32 = 0;
@@ -14,6 +14,38 @@ pub const MEDVOX_COLUMN_INT64: i32 = 0;
 pub const MEDVOX_COLUMN_FLOAT64: i32 = 1;
 /// The values are `const char *`, in UTF-8.
 pub const MEDVOX_COLUMN_TEXT: i32 = 2;
+
+/// The caller made the column, and gave it no role.
+pub const MEDVOX_ROLE_NONE: i32 = 0;
+/// Names what its row is about, such as a `label` or a `region`.
+pub const MEDVOX_ROLE_KEY: i32 = 1;
+/// A position counted from 0, with -1 for none, such as `channel` or `centroid_0`. It may also tell rows apart.
+pub const MEDVOX_ROLE_INDEX: i32 = 2;
+/// What was found for the row: a figure, a count or a `status`.
+pub const MEDVOX_ROLE_SCORE: i32 = 3;
+/// An option that the scores depend on, such as `metric`.
+pub const MEDVOX_ROLE_SETTING: i32 = 4;
+
+fn role_code(role: Option<Role>) -> i32 {
+    match role {
+        None => MEDVOX_ROLE_NONE,
+        Some(Role::Key) => MEDVOX_ROLE_KEY,
+        Some(Role::Index) => MEDVOX_ROLE_INDEX,
+        Some(Role::Score) => MEDVOX_ROLE_SCORE,
+        Some(Role::Setting) => MEDVOX_ROLE_SETTING,
+    }
+}
+
+fn role_of(name: &str, code: i32) -> Result<Option<Role>> {
+    match code {
+        MEDVOX_ROLE_NONE => Ok(None),
+        MEDVOX_ROLE_KEY => Ok(Some(Role::Key)),
+        MEDVOX_ROLE_INDEX => Ok(Some(Role::Index)),
+        MEDVOX_ROLE_SCORE => Ok(Some(Role::Score)),
+        MEDVOX_ROLE_SETTING => Ok(Some(Role::Setting)),
+        _ => Err(error!(Argument, "the column {name:?} has the unknown role {code}")),
+    }
+}
 
 /// Named columns of equal length, in host memory. It never changes, so threads may share it. Later versions may add
 /// columns anywhere: find them by name.
@@ -32,6 +64,7 @@ pub struct medvox_column {
 }
 
 /// Makes a table from copies of `column_count` columns of `rows` values, such as one that was stored or sent.
+/// They have no roles.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_table_new(
     columns: *const medvox_column,
@@ -40,18 +73,38 @@ pub unsafe extern "C" fn medvox_table_new(
     table: *mut *mut medvox_table,
     error: *mut medvox_error,
 ) -> medvox_status {
+    // SAFETY: passed on from the caller.
+    unsafe { medvox_table_new_with_roles(columns, std::ptr::null(), column_count, rows, table, error) }
+}
+
+/// As `medvox_table_new`, where `roles` is NULL or has a `MEDVOX_ROLE_` value for each column.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_table_new_with_roles(
+    columns: *const medvox_column,
+    roles: *const i32,
+    column_count: usize,
+    rows: usize,
+    table: *mut *mut medvox_table,
+    error: *mut medvox_error,
+) -> medvox_status {
     export!(error, {
         let place = args::handle_output("table", table)?;
+        let roles = args::nullable_list("roles", roles, column_count)?;
         let mut table = Table::new(rows);
-        for column in args::list("columns", columns, column_count)? {
+        for (index, column) in args::list("columns", columns, column_count)?.iter().enumerate() {
             let (name, values) = (args::text("a column's name", column.name)?, column.values);
             args::reserved(name, column.reserved)?;
+            let role = role_of(name, roles.map_or(MEDVOX_ROLE_NONE, |roles| roles[index]))?;
             match column.kind {
-                MEDVOX_COLUMN_INT64 => table.add_ints(name, args::list(name, values.cast(), rows)?.iter().copied()),
-                MEDVOX_COLUMN_FLOAT64 => table.add_floats(name, args::list(name, values.cast(), rows)?.iter().copied()),
+                MEDVOX_COLUMN_INT64 => {
+                    table.add_ints(name, role, args::list(name, values.cast(), rows)?.iter().copied())
+                }
+                MEDVOX_COLUMN_FLOAT64 => {
+                    table.add_floats(name, role, args::list(name, values.cast(), rows)?.iter().copied())
+                }
                 MEDVOX_COLUMN_TEXT => {
                     let words = args::list(name, values.cast(), rows)?.iter().map(|&word| args::text(name, word));
-                    table.add_text(name, alloc::try_collect(words)?)
+                    table.add_text(name, role, alloc::try_collect(words)?)
                 }
                 kind => Err(error!(Type, "the column {name:?} has the unknown kind {kind}")),
             }?;
@@ -102,6 +155,25 @@ pub unsafe extern "C" fn medvox_table_column(
             Column::Text(text) => (MEDVOX_COLUMN_TEXT, text.addresses().as_ptr().cast()),
         };
         args::output("column", column)?.write(medvox_column { name: name.as_ptr(), values, kind, reserved: 0 });
+        Ok(())
+    })
+}
+
+/// Writes a `MEDVOX_ROLE_` value for each column, in order, into `roles`, which has room for `capacity` of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_table_roles(
+    table: *const medvox_table,
+    roles: *mut i32,
+    capacity: usize,
+    error: *mut medvox_error,
+) -> medvox_status {
+    export!(error, {
+        let known = args::required("table", table)?.0.roles();
+        let count = known.len();
+        ensure!(count <= capacity, Argument, "capacity is {capacity}, but the table has {count} columns");
+        for (index, &role) in known.iter().enumerate() {
+            args::output("roles", roles.wrapping_add(index))?.write(role_code(role));
+        }
         Ok(())
     })
 }

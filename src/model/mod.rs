@@ -21,6 +21,6 @@ pub use dtype::{DType, Element};
 pub use error::{Error, Result, Status};
 pub use progress::Progress;
 pub use spacing::Spacing;
-pub use table::Table;
+pub use table::{Role, Table};
 pub use view::{Place, View};
 pub use view_mut::ViewMut;

@@ -7,6 +7,22 @@ use rustc_hash::FxHashMap;
 use super::{Result, alloc};
 use crate::{ensure, error};
 
+/// What a column is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Role {
+    /// Names what its row is about, such as a `label`, a `region` or a bin's edges. It is the same in every language.
+    Key,
+    /// A position, counted from 0, along an axis or in a list, with -1 for none: `item`, `channel`, `centroid_0`. A
+    /// language that counts from 1 adds 1. Like a key, it may tell rows apart.
+    Index,
+    /// What was found for the row: a figure, a count or a `status`. A box's exclusive `stop_0` is one too, since it
+    /// counts the voxels up to the box's end, from whichever number a language starts.
+    Score,
+    /// An option that the scores depend on, such as `metric`. Scores are comparable only where their settings agree.
+    Setting,
+}
+
 /// Strings by row, stored once each.
 #[derive(Debug)]
 pub struct Text {
@@ -38,6 +54,8 @@ pub enum Column {
 pub struct Table {
     rows: usize,
     columns: Vec<(CString, Column)>,
+    /// For each column. Only a caller's own column can lack one.
+    roles: Vec<Option<Role>>,
 }
 
 fn c_string(text: &str) -> Result<CString> {
@@ -46,7 +64,7 @@ fn c_string(text: &str) -> Result<CString> {
 
 impl Table {
     pub fn new(rows: usize) -> Self {
-        Self { rows, columns: Vec::new() }
+        Self { rows, columns: Vec::new(), roles: Vec::new() }
     }
 
     pub fn rows(&self) -> usize {
@@ -57,17 +75,42 @@ impl Table {
         self.columns.iter().map(|(name, column)| (name.as_c_str(), column))
     }
 
-    pub fn add_ints(&mut self, name: &str, values: impl IntoIterator<Item = i64>) -> Result<()> {
-        let values = alloc::collect(values)?;
-        self.add(name, values.len(), Column::Int(values))
+    /// In the order of [`Self::columns`].
+    pub fn roles(&self) -> &[Option<Role>] {
+        &self.roles
     }
 
-    pub fn add_floats(&mut self, name: &str, values: impl IntoIterator<Item = f64>) -> Result<()> {
-        let values = alloc::collect(values)?;
-        self.add(name, values.len(), Column::Float(values))
+    /// `None` if there is no such column, or if a caller made it without a role.
+    pub fn role(&self, name: &str) -> Option<Role> {
+        self.roles[self.position(name)?]
     }
 
-    pub fn add_text<'a>(&mut self, name: &str, values: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    pub fn add_ints(
+        &mut self,
+        name: &str,
+        role: impl Into<Option<Role>>,
+        values: impl IntoIterator<Item = i64>,
+    ) -> Result<()> {
+        let values = alloc::collect(values)?;
+        self.add(name, role.into(), values.len(), Column::Int(values))
+    }
+
+    pub fn add_floats(
+        &mut self,
+        name: &str,
+        role: impl Into<Option<Role>>,
+        values: impl IntoIterator<Item = f64>,
+    ) -> Result<()> {
+        let values = alloc::collect(values)?;
+        self.add(name, role.into(), values.len(), Column::Float(values))
+    }
+
+    pub fn add_text<'a>(
+        &mut self,
+        name: &str,
+        role: impl Into<Option<Role>>,
+        values: impl IntoIterator<Item = &'a str>,
+    ) -> Result<()> {
         let mut text = Text { words: Vec::new(), rows: alloc::with_capacity(self.rows)? };
         let mut known = FxHashMap::default();
         for value in values {
@@ -80,17 +123,24 @@ impl Table {
             alloc::push(&mut text.rows, known[value])?;
         }
         text.words.sort_unstable_by_key(|word| word.as_ptr());
-        self.add(name, text.rows.len(), Column::Text(text))
+        self.add(name, role.into(), text.rows.len(), Column::Text(text))
     }
 
-    fn add(&mut self, name: &str, rows: usize, column: Column) -> Result<()> {
+    fn add(&mut self, name: &str, role: Option<Role>, rows: usize, column: Column) -> Result<()> {
         ensure!(rows == self.rows, Internal, "the column {name:?} has {rows} rows in a table of {}", self.rows);
         ensure!(self.find(name).is_none(), Argument, "the column {name:?} is given twice");
-        alloc::push(&mut self.columns, (c_string(name)?, column))
+        alloc::reserve(&mut self.roles, 1)?;
+        alloc::push(&mut self.columns, (c_string(name)?, column))?;
+        self.roles.push(role);
+        Ok(())
     }
 
     pub fn find(&self, name: &str) -> Option<&Column> {
-        self.columns().find(|(known, _)| known.to_bytes() == name.as_bytes()).map(|(_, column)| column)
+        Some(&self.columns[self.position(name)?].1)
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.columns().position(|(known, _)| known.to_bytes() == name.as_bytes())
     }
 
     fn typed<'a, T>(&'a self, name: &str, kind: &str, pick: impl Fn(&'a Column) -> Option<T>) -> Result<T> {

@@ -184,8 +184,9 @@ pub unsafe extern "C" fn medvox_surface_points(
 }
 
 /// Reduces tables from `medvox_compare` to a row for each label, ascending: `cases`, `misses`, a count for each status,
-/// and the statistic of each float64 column under its own name. Rows with both masks empty are counted and left out.
-/// Tables that differ in their float64 columns, convention or metric are refused.
+/// the statistic of each float64 score under its own name, and each setting. A float64 column with no role counts as a
+/// score. Rows with both masks empty are counted and left out. Tables that differ in their float64 scores, or in a
+/// setting such as the convention or metric, are refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_aggregate(
     tables: *const *const medvox_table,

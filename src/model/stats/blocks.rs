@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::model::percentile::{self, Position};
-use crate::model::{Result, Table, alloc};
+use crate::model::{Result, Role, Table, alloc};
 
 /// The places of the figures in a block. The percentiles follow. Counts are exact, being under 2^53.
 pub const COUNT: usize = 0;
@@ -142,14 +142,16 @@ impl Blocks {
 
     /// Adds the counts and the figures to `table`.
     pub fn add_columns(&self, table: &mut Table, percentiles: &[f64]) -> Result<()> {
-        table.add_ints("count", self.rows().map(|block| block[COUNT] as i64))?;
-        table.add_ints("nan_count", self.rows().map(|block| block[NAN_COUNT] as i64))?;
+        table.add_ints("count", Role::Score, self.rows().map(|block| block[COUNT] as i64))?;
+        table.add_ints("nan_count", Role::Score, self.rows().map(|block| block[NAN_COUNT] as i64))?;
         self.add_figures(table, percentiles)
     }
 
     pub fn add_figures(&self, table: &mut Table, percentiles: &[f64]) -> Result<()> {
         let fixed = ["min", "max", "mean", "stdev", "median"].map(String::from);
         let names = fixed.into_iter().chain(percentiles.iter().map(|&q| percentile::column("p", q)));
-        (MIN..).zip(names).try_for_each(|(place, name)| table.add_floats(&name, self.rows().map(|block| block[place])))
+        (MIN..)
+            .zip(names)
+            .try_for_each(|(place, name)| table.add_floats(&name, Role::Score, self.rows().map(|block| block[place])))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Blocks, Bounds, Region};
 use crate::ensure;
-use crate::model::{Result, Spacing, Table};
+use crate::model::{Result, Role, Spacing, Table};
 
 /// With these, sums of indices fit 64 bits, and the integer moments fit 128.
 const MOST_VOXELS: usize = 1 << 40;
@@ -65,24 +65,28 @@ impl Geometry {
 
     pub fn add_bounds(&self, table: &mut Table, boxes: impl Iterator<Item = Bounds> + Clone) -> Result<()> {
         for (name, axis) in self.named("start") {
-            table.add_ints(&name, boxes.clone().map(|bounds| bounds.start[axis].into()))?;
+            table.add_ints(&name, Role::Index, boxes.clone().map(|bounds| bounds.start[axis].into()))?;
         }
         self.named("stop")
-            .try_for_each(|(name, axis)| table.add_ints(&name, boxes.clone().map(|b| b.stop[axis].into())))
+            .try_for_each(|(name, axis)| table.add_ints(&name, Role::Score, boxes.clone().map(|b| b.stop[axis].into())))
     }
 
     /// One row for each region and channel, as `blocks` has.
     pub fn labels(&self, regions: &[Region], blocks: &Blocks, percentiles: &[f64]) -> Result<Table> {
         let rows = 0..regions.len() * self.channels;
         let (mut table, regions) = (Table::new(rows.len()), rows.clone().map(|row| &regions[row / self.channels]));
-        table.add_ints("label", regions.clone().map(|region| region.label))?;
-        table.add_ints("channel", rows.map(|row| (row % self.channels) as i64))?;
+        table.add_ints("label", Role::Key, regions.clone().map(|region| region.label))?;
+        table.add_ints("channel", Role::Index, rows.map(|row| (row % self.channels) as i64))?;
         blocks.add_columns(&mut table, percentiles)?;
-        table.add_floats("volume", regions.clone().map(|region| self.volume(region.count)))?;
-        table.add_floats("fraction", regions.clone().map(|region| self.fraction(region.count)))?;
+        table.add_floats("volume", Role::Score, regions.clone().map(|region| self.volume(region.count)))?;
+        table.add_floats("fraction", Role::Score, regions.clone().map(|region| self.fraction(region.count)))?;
         self.add_bounds(&mut table, regions.clone().map(|region| region.bounds))?;
         for (name, axis) in self.named("centroid") {
-            table.add_floats(&name, regions.clone().map(|region| region.sums[axis] as f64 / region.count as f64))?;
+            table.add_floats(
+                &name,
+                Role::Index,
+                regions.clone().map(|region| region.sums[axis] as f64 / region.count as f64),
+            )?;
         }
         Ok(table)
     }

@@ -3,7 +3,7 @@
 use crate::model::distances::morphological::{Histogram, Survey, dilations, mean};
 use crate::model::distances::transform::{axis_order, ensure_measurable};
 use crate::model::options::MorphologicalHausdorffOptions;
-use crate::model::{DType, Result, Table, View, ViewMut};
+use crate::model::{DType, Result, Role, Table, View, ViewMut};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
 
@@ -61,9 +61,11 @@ fn finish(survey: &Survey, histogram: &Histogram, percent: f64) -> Result<Table>
         [("count_a", count_a), ("count_b", count_b), ("uncovered_a", uncovered_a), ("uncovered_b", uncovered_b)];
 
     let mut table = Table::new(1);
-    table.add_text("status", [status])?;
-    table.add_floats("percent", [percent])?;
-    distances.into_iter().try_for_each(|(name, value)| table.add_floats(name, [instead.unwrap_or(value)]))?;
-    counts.into_iter().try_for_each(|(name, count)| table.add_ints(name, [count as i64]))?;
+    table.add_text("status", Role::Score, [status])?;
+    table.add_floats("percent", Role::Setting, [percent])?;
+    distances
+        .into_iter()
+        .try_for_each(|(name, value)| table.add_floats(name, Role::Score, [instead.unwrap_or(value)]))?;
+    counts.into_iter().try_for_each(|(name, count)| table.add_ints(name, Role::Score, [count as i64]))?;
     Ok(table)
 }

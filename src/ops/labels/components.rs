@@ -2,7 +2,7 @@
 
 use crate::model::labels::components::{Component, Options, ensure_map_holds};
 use crate::model::options::ComponentsOptions;
-use crate::model::{Result, Spacing, Table, View, ViewMut};
+use crate::model::{Result, Role, Spacing, Table, View, ViewMut};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
 
@@ -29,15 +29,15 @@ pub fn table(
 
     let mut table = Table::new(components.len());
     let rows = || components.iter();
-    table.add_ints("label", rows().map(|row| row.label))?;
-    table.add_ints("component", 1..=components.len() as i64)?;
-    table.add_ints("count", rows().map(|row| row.count as i64))?;
-    table.add_floats("volume", rows().map(|row| row.count as f64 * spacing.voxel_volume()))?;
+    table.add_ints("label", Role::Key, rows().map(|row| row.label))?;
+    table.add_ints("component", Role::Key, 1..=components.len() as i64)?;
+    table.add_ints("count", Role::Score, rows().map(|row| row.count as i64))?;
+    table.add_floats("volume", Role::Score, rows().map(|row| row.count as f64 * spacing.voxel_volume()))?;
     for axis in 0..axes {
-        table.add_ints(&format!("start_{axis}"), rows().map(|row| row.start[3 - axes + axis] as i64))?;
+        table.add_ints(&format!("start_{axis}"), Role::Index, rows().map(|row| row.start[3 - axes + axis] as i64))?;
     }
     for axis in 0..axes {
-        table.add_ints(&format!("stop_{axis}"), rows().map(|row| row.stop[3 - axes + axis] as i64))?;
+        table.add_ints(&format!("stop_{axis}"), Role::Score, rows().map(|row| row.stop[3 - axes + axis] as i64))?;
     }
     Ok(table)
 }

@@ -1,10 +1,16 @@
 //! One row for each label, over the comparisons of many cases.
+//!
+//! Roles decide what becomes of a column: float scores are reduced, settings must agree, and the rest are left out. A
+//! caller's own column may have no role. It is then reduced if it holds floats, and carried if it has a name that
+//! `compare` gives to a setting.
 
-use super::scores::STATUSES;
+use std::fmt::Debug;
+
+use super::presence::Presence;
 use crate::model::options::{AggregateOptions, Statistic};
 use crate::model::percentile::Position;
 use crate::model::table::Column;
-use crate::model::{Result, Table, alloc};
+use crate::model::{Result, Role, Table, alloc};
 use crate::{ensure, error};
 
 impl Statistic {
@@ -29,8 +35,7 @@ struct Entry {
     label: i64,
     table: usize,
     row: usize,
-    /// An index into [`STATUSES`].
-    status: usize,
+    status: Presence,
 }
 
 fn entries(tables: &[&Table]) -> Result<Vec<Entry>> {
@@ -39,7 +44,7 @@ fn entries(tables: &[&Table]) -> Result<Vec<Entry>> {
         let statuses = scores.text("status")?;
         for (row, &label) in scores.ints("label")?.iter().enumerate() {
             let word = statuses.get(row);
-            let status = STATUSES.iter().position(|&known| known == word);
+            let status = Presence::named(word);
             let status = status.ok_or_else(|| error!(Argument, "tables[{table}] has the unknown status {word:?}"))?;
             alloc::push(&mut entries, Entry { label, table, row, status })?;
         }
@@ -48,52 +53,106 @@ fn entries(tables: &[&Table]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// Copies a text column in which all the cases of a label must agree.
-fn carry(result: &mut Table, name: &str, tables: &[&Table], groups: &[&[Entry]]) -> Result<()> {
-    if tables.iter().all(|table| table.find(name).is_none()) {
-        return Ok(());
-    }
-    let word = |entry: &Entry| Ok(tables[entry.table].text(name)?.get(entry.row));
-    let words = groups.iter().map(|group| {
-        let first = word(&group[0])?;
-        for entry in *group {
-            let (other, label) = (word(entry)?, entry.label);
-            ensure!(other == first, Argument, "the tables mix {name} {first:?} and {other:?} for label {label}");
-        }
-        Ok(first)
-    });
-    result.add_text(name, alloc::try_collect(words)?)
+/// The tables, and their rows grouped by label.
+struct Cases<'a> {
+    tables: &'a [&'a Table],
+    groups: Vec<&'a [Entry]>,
 }
 
-pub fn aggregate(tables: &[&Table], options: &AggregateOptions) -> Result<Table> {
-    let entries = entries(tables)?;
-    let groups = alloc::collect(entries.chunk_by(|a, b| a.label == b.label))?;
-    let mut result = Table::new(groups.len());
-    result.add_ints("label", groups.iter().map(|group| group[0].label))?;
-    carry(&mut result, "region", tables, &groups)?;
-    let single = STATUSES.into_iter().enumerate().map(|(status, name)| (name, status..=status));
-    for (name, statuses) in [("cases", 0..=3), ("misses", 1..=2)].into_iter().chain(single) {
-        let count = |group: &&[Entry]| group.iter().filter(|entry| statuses.contains(&entry.status)).count() as i64;
-        result.add_ints(name, groups.iter().map(count))?;
+impl Cases<'_> {
+    /// The role that the tables give a column. One that states none goes along with the others.
+    fn role(&self, name: &str) -> Result<Option<Role>> {
+        let mut stated = self.tables.iter().filter_map(|table| table.role(name));
+        let Some(first) = stated.next() else { return Ok(None) };
+        match stated.find(|&other| other != first) {
+            Some(other) => Err(error!(Argument, "the tables mix the roles {first:?} and {other:?} for {name}")),
+            None => Ok(Some(first)),
+        }
     }
 
-    let counted = if options.skip_misses { 0..=0 } else { 0..=2 };
-    let mut values = alloc::with_capacity(entries.len())?;
-    let columns = tables.iter().flat_map(|table| table.columns());
-    for name in columns.filter(|column| matches!(column.1, Column::Float(_))).map(|column| column.0.to_string_lossy()) {
-        if result.find(&name).is_some() {
-            continue;
-        }
-        let columns = alloc::try_collect(tables.iter().map(|table| table.floats(&name)))?;
-        let reduce = |group: &&[Entry]| {
-            let kept = group.iter().filter(|entry| counted.contains(&entry.status));
+    /// Adds the number of each label's rows whose status is `wanted`.
+    fn count(&self, result: &mut Table, name: &str, wanted: impl Fn(Presence) -> bool) -> Result<()> {
+        let count = |group: &&[Entry]| group.iter().filter(|entry| wanted(entry.status)).count() as i64;
+        result.add_ints(name, Role::Score, self.groups.iter().map(count))
+    }
+
+    /// Adds the statistic of a float column.
+    fn reduce(&self, result: &mut Table, name: &str, options: &AggregateOptions) -> Result<()> {
+        let columns = alloc::try_collect(self.tables.iter().map(|table| table.floats(name)))?;
+        let counts = |status: Presence| status == Presence::Both || (status.is_miss() && !options.skip_misses);
+        let mut values = alloc::with_capacity(self.groups.iter().map(|group| group.len()).max().unwrap_or(0))?;
+        let statistic = |group: &&[Entry]| {
+            let kept = group.iter().filter(|entry| counts(entry.status));
             values.clear();
             values.extend(kept.map(|entry| columns[entry.table][entry.row]));
             options.statistic.of(&mut values)
         };
-        result.add_floats(&name, groups.iter().map(reduce))?;
+        result.add_floats(name, self.role(name)?, self.groups.iter().map(statistic))
     }
-    carry(&mut result, "convention", tables, &groups)?;
-    carry(&mut result, "metric", tables, &groups)?;
+
+    /// Copies a column in which all the cases of a label must agree, if any table has it.
+    fn carry(&self, result: &mut Table, name: &str, role: Role) -> Result<()> {
+        let tables = self.tables;
+        // Without a role, only text is carried: numbers are then refused as the wrong type.
+        match (tables.iter().find_map(|table| table.find(name)), self.role(name)?) {
+            (None, _) => Ok(()),
+            (Some(Column::Int(_)), Some(_)) => {
+                result.add_ints(name, role, self.agreed(name, |at| Ok(tables[at.table].ints(name)?[at.row]))?)
+            }
+            (Some(Column::Float(_)), Some(_)) => {
+                result.add_floats(name, role, self.agreed(name, |at| Ok(tables[at.table].floats(name)?[at.row]))?)
+            }
+            _ => result.add_text(name, role, self.agreed(name, |at| Ok(tables[at.table].text(name)?.get(at.row)))?),
+        }
+    }
+
+    /// For each label, the value that all its rows have. NaN agrees with NaN.
+    fn agreed<T: PartialOrd + Debug>(&self, name: &str, value: impl Fn(&Entry) -> Result<T>) -> Result<Vec<T>> {
+        let is_nan = |value: &T| value.partial_cmp(value).is_none();
+        alloc::try_collect(self.groups.iter().map(|group| {
+            let first = value(&group[0])?;
+            for entry in *group {
+                let (other, label) = (value(entry)?, entry.label);
+                let agrees = other == first || (is_nan(&other) && is_nan(&first));
+                ensure!(agrees, Argument, "the tables mix {name} {first:?} and {other:?} for label {label}");
+            }
+            Ok(first)
+        }))
+    }
+}
+
+pub fn aggregate(tables: &[&Table], options: &AggregateOptions) -> Result<Table> {
+    let entries = entries(tables)?;
+    let cases = Cases { tables, groups: alloc::collect(entries.chunk_by(|a, b| a.label == b.label))? };
+    let mut result = Table::new(cases.groups.len());
+
+    // Channels may be pooled with the labels that they stand for, and are then no longer positions.
+    let are_positions = !tables.is_empty() && tables.iter().all(|table| table.role("label") == Some(Role::Index));
+    let label_role = if are_positions { Role::Index } else { Role::Key };
+    result.add_ints("label", label_role, cases.groups.iter().map(|group| group[0].label))?;
+    cases.carry(&mut result, "region", Role::Key)?;
+
+    cases.count(&mut result, "cases", |_| true)?;
+    cases.count(&mut result, "misses", Presence::is_miss)?;
+    for presence in Presence::ALL {
+        cases.count(&mut result, presence.name(), |status| status == presence)?;
+    }
+
+    let columns = || tables.iter().flat_map(|table| table.columns().zip(table.roles()));
+    for ((name, _), _) in columns().filter(|((_, column), _)| matches!(column, Column::Float(_))) {
+        let name = name.to_string_lossy();
+        if result.find(&name).is_none() && matches!(cases.role(&name)?, Some(Role::Score) | None) {
+            cases.reduce(&mut result, &name, options)?;
+        }
+    }
+    for name in ["convention", "metric"] {
+        cases.carry(&mut result, name, Role::Setting)?;
+    }
+    for ((name, _), _) in columns().filter(|(_, role)| **role == Some(Role::Setting)) {
+        let name = name.to_string_lossy();
+        if result.find(&name).is_none() {
+            cases.carry(&mut result, &name, Role::Setting)?;
+        }
+    }
     Ok(result)
 }

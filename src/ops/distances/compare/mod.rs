@@ -1,6 +1,7 @@
 //! Comparing two segmentations: checks the arguments, and measures each item of a batch.
 
 pub mod aggregate;
+mod presence;
 mod scores;
 
 use crate::model::distances::compare::elements::Weights;

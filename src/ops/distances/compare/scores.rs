@@ -1,11 +1,11 @@
 //! The columns of a comparison, from what a back end measured.
 
+use super::presence::Presence;
 use super::{Comparison, Item};
 use crate::model::choice::Choice;
 use crate::model::distances::compare::{Directed, Measured, Pooling, Surface};
-use crate::model::{Result, Table, alloc, percentile};
+use crate::model::{Result, Role, Table, alloc, percentile};
 
-pub const STATUSES: [&str; 4] = ["ok", "pred_empty", "ref_empty", "both_empty"];
 const SIDES: [&str; 2] = ["pred", "ref"];
 const DIRECTIONS: [&str; 2] = ["pred_to_ref", "ref_to_pred"];
 
@@ -16,11 +16,13 @@ type Line<'a> = (usize, &'a Item, &'a Measured);
 fn keyed<'a>(comparison: &Comparison, lines: impl Iterator<Item = Line<'a>> + Clone) -> Result<Table> {
     let mut table = Table::new(lines.clone().count());
     if comparison.options.batch {
-        table.add_ints("item", lines.clone().map(|line| line.0 as i64))?;
+        table.add_ints("item", Role::Index, lines.clone().map(|line| line.0 as i64))?;
     }
-    table.add_ints("label", lines.clone().map(|line| line.2.id))?;
+    let is_position = comparison.options.channels || comparison.options.selection().regions.is_some();
+    let label_role = if is_position { Role::Index } else { Role::Key };
+    table.add_ints("label", label_role, lines.clone().map(|line| line.2.id))?;
     if let Some(names) = comparison.options.selection().region_names() {
-        table.add_text("region", lines.map(|line| names[line.2.id as usize]))?;
+        table.add_text("region", Role::Key, lines.map(|line| names[line.2.id as usize]))?;
     }
     Ok(table)
 }
@@ -47,7 +49,7 @@ impl Scores<'_> {
             None if row.voxels == [0, 0] => f64::NAN,
             None => missed(item),
         };
-        self.table.add_floats(name, self.lines.iter().map(value))
+        self.table.add_floats(name, Role::Score, self.lines.iter().map(value))
     }
 
     fn distance(&mut self, name: &str, found: impl Fn(&Measured, &[Directed; 2]) -> f64) -> Result<()> {
@@ -60,7 +62,7 @@ impl Scores<'_> {
     }
 
     fn ints(&mut self, name: &str, value: impl Fn(&Measured) -> i64) -> Result<()> {
-        self.table.add_ints(name, self.lines.iter().map(|line| value(line.2)))
+        self.table.add_ints(name, Role::Score, self.lines.iter().map(|line| value(line.2)))
     }
 }
 
@@ -80,8 +82,8 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
     let (options, convention) = (comparison.options, comparison.convention);
     let lines = lines(items)?;
     let mut table = keyed(comparison, lines.iter().copied())?;
-    let status = |line: &Line| STATUSES[usize::from(line.2.voxels[0] == 0) + 2 * usize::from(line.2.voxels[1] == 0)];
-    table.add_text("status", lines.iter().map(status))?;
+    let status = |line: &Line| Presence::of(line.2.voxels).name();
+    table.add_text("status", Role::Score, lines.iter().map(status))?;
     let mut scores = Scores { table, lines };
 
     let names: Vec<_> = options.percentiles.iter().map(|&q| percentile::column("hd", q)).collect();
@@ -121,7 +123,7 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
     }
     for (side, name) in SIDES.iter().enumerate() {
         let volume = |&(_, item, row): &Line| row.voxels[side] as f64 * item.spacing.voxel_volume();
-        scores.table.add_floats(&format!("{name}_volume"), scores.lines.iter().map(volume))?;
+        scores.table.add_floats(&format!("{name}_volume"), Role::Score, scores.lines.iter().map(volume))?;
         scores.ints(&format!("{name}_count"), |row| row.voxels[side] as i64)?;
     }
     scores.ints("overlap_count", |row| row.overlap as i64)?;
@@ -131,12 +133,12 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
                 |[a, b]: &[Directed; 2]| if a.max >= b.max { [a.worst, a.partner] } else { [b.partner, b.worst] };
             let index = |both| i64::from(worst(both)[side][3 - comparison.axes + axis]);
             let column = scores.lines.iter().map(|line| line.2.directed.as_ref().map_or(-1, index));
-            scores.table.add_ints(&format!("worst_{name}_{axis}"), column)?;
+            scores.table.add_ints(&format!("worst_{name}_{axis}"), Role::Index, column)?;
         }
     }
     let Scores { mut table, lines } = scores;
-    table.add_text("convention", std::iter::repeat_n(convention.name().as_str(), lines.len()))?;
-    table.add_text("metric", std::iter::repeat_n(options.metric.name(), lines.len()))?;
+    table.add_text("convention", Role::Setting, std::iter::repeat_n(convention.name().as_str(), lines.len()))?;
+    table.add_text("metric", Role::Setting, std::iter::repeat_n(options.metric.name(), lines.len()))?;
     Ok(table)
 }
 
@@ -150,12 +152,12 @@ pub(super) fn points(comparison: &Comparison, items: &mut [Item]) -> Result<Tabl
         sides.flat_map(move |(side, directed)| directed.points.iter().map(move |point| (line, side, point)))
     });
     let mut table = keyed(comparison, points.clone().map(|entry| entry.0))?;
-    table.add_text("side", points.clone().map(|entry| entry.1))?;
+    table.add_text("side", Role::Key, points.clone().map(|entry| entry.1))?;
     for axis in 0..comparison.axes {
         let column = points.clone().map(|entry| i64::from(entry.2.index[3 - comparison.axes + axis]));
-        table.add_ints(&format!("index_{axis}"), column)?;
+        table.add_ints(&format!("index_{axis}"), Role::Index, column)?;
     }
-    table.add_floats("distance", points.clone().map(|entry| entry.2.distance))?;
-    table.add_floats("weight", points.map(|(line, _, point)| point.weight as f64 * line.1.unit))?;
+    table.add_floats("distance", Role::Score, points.clone().map(|entry| entry.2.distance))?;
+    table.add_floats("weight", Role::Score, points.map(|(line, _, point)| point.weight as f64 * line.1.unit))?;
     Ok(table)
 }

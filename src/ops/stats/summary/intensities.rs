@@ -4,7 +4,7 @@ use super::{ALL, sorted_by};
 use crate::model::stats::blocks::{COUNT, MAX, MEAN, MIN, NAN_COUNT, STDEV};
 use crate::model::stats::summary::{Record, Summary};
 use crate::model::stats::{Blocks, Found, moments};
-use crate::model::{Result, Table, alloc};
+use crate::model::{Result, Role, Table, alloc};
 
 /// A block, and the case that it is from.
 type Member<'a> = (&'a Record, &'a [f64]);
@@ -66,8 +66,8 @@ impl Means {
     }
 
     fn add_columns(self, table: &mut Table, summary: &Summary) -> Result<()> {
-        table.add_ints("channel", self.channels)?;
-        table.add_ints("cases", self.cases)?;
+        table.add_ints("channel", Role::Index, self.channels)?;
+        table.add_ints("cases", Role::Score, self.cases)?;
         self.blocks.add_columns(table, &summary.percentiles)
     }
 }
@@ -83,7 +83,7 @@ pub fn by_channel(summary: &Summary, pick: fn(&Record) -> &Blocks) -> Result<Tab
     let empty = alloc::collect(means.channels.iter().zip(&means.cases).map(|(&channel, used)| having(channel) - used))?;
     let mut table = Table::new(empty.len());
     means.add_columns(&mut table, summary)?;
-    table.add_ints("empty_cases", empty).map(|()| table)
+    table.add_ints("empty_cases", Role::Score, empty).map(|()| table)
 }
 
 pub fn by_label(summary: &Summary) -> Result<Table> {
@@ -98,7 +98,7 @@ pub fn by_label(summary: &Summary) -> Result<Table> {
         (labels.len()..means.cases.len()).try_for_each(|_| alloc::push(&mut labels, group[0].0))?;
     }
     let mut table = Table::new(labels.len());
-    table.add_ints("label", labels)?;
+    table.add_ints("label", Role::Key, labels)?;
     means.add_columns(&mut table, summary).map(|()| table)
 }
 
@@ -125,7 +125,7 @@ pub fn pooled(summary: &Summary) -> Result<Table> {
         }
     }
     let mut table = Table::new(sketches.len());
-    table.add_ints("channel", 0..sketches.len() as i64)?;
+    table.add_ints("channel", Role::Index, 0..sketches.len() as i64)?;
     blocks.add_columns(&mut table, percentiles)?;
-    table.add_floats("percentile_error", sketches.iter().map(|sketch| sketch.error())).map(|()| table)
+    table.add_floats("percentile_error", Role::Score, sketches.iter().map(|sketch| sketch.error())).map(|()| table)
 }

@@ -8,7 +8,7 @@ use super::case_tables;
 use crate::error;
 use crate::model::stats::blocks::COUNT;
 use crate::model::stats::summary::{Record, Summary};
-use crate::model::{Result, Table, alloc};
+use crate::model::{Result, Role, Table, alloc};
 
 /// In a `channel` or `axis` column: the row is not about one in particular.
 const ALL: i64 = -1;
@@ -34,17 +34,20 @@ pub fn table(summary: &Summary, name: &str) -> Result<Table> {
 fn counts(summary: &Summary) -> Result<Table> {
     let labelled = || summary.records.iter().filter(|record| record.has_labels());
     let mut table = Table::new(1);
-    table.add_ints("cases", [summary.records.len() as i64])?;
-    table.add_ints("labelled_cases", [labelled().count() as i64])?;
-    table
-        .add_ints("empty_cases", [labelled().filter(|record| record.foreground.row(0)[COUNT] == 0.0).count() as i64])?;
+    table.add_ints("cases", Role::Score, [summary.records.len() as i64])?;
+    table.add_ints("labelled_cases", Role::Score, [labelled().count() as i64])?;
+    table.add_ints(
+        "empty_cases",
+        Role::Score,
+        [labelled().filter(|record| record.foreground.row(0)[COUNT] == 0.0).count() as i64],
+    )?;
     Ok(table)
 }
 
 fn histogram(summary: &Summary) -> Result<Table> {
     let mut table = case_tables::histogram(&summary.histograms)?;
     let cases = summary.histograms.iter().flat_map(|of| std::iter::repeat_n(of.cases as i64, of.counts.len()));
-    table.add_ints("cases", cases).map(|()| table)
+    table.add_ints("cases", Role::Score, cases).map(|()| table)
 }
 
 /// Each record with each index below its `count`, sorted by `key`. Grouping so takes time in proportion to what the

@@ -5,7 +5,7 @@ use crate::model::percentile::Position;
 use crate::model::stats::blocks::{COUNT, MAX, MEAN, MEDIAN, MIN, PERCENTILES, STDEV};
 use crate::model::stats::summary::{Record, Summary};
 use crate::model::stats::{Blocks, moments};
-use crate::model::{Result, Table, alloc};
+use crate::model::{Result, Role, Table, alloc};
 
 /// Rows that each describe a list of numbers.
 struct Spreads<'a> {
@@ -40,12 +40,12 @@ impl<'a> Spreads<'a> {
         Ok(())
     }
 
-    fn table(self, owner: &str) -> Result<Table> {
+    fn table(self, owner: &str, owner_role: Role) -> Result<Table> {
         let mut table = Table::new(self.keys.len());
-        table.add_text("field", self.keys.iter().map(|key| key.0))?;
-        table.add_ints(owner, self.keys.iter().map(|key| key.1))?;
-        table.add_ints("axis", self.keys.iter().map(|key| key.2))?;
-        table.add_ints("count", self.blocks.rows().map(|block| block[COUNT] as i64))?;
+        table.add_text("field", Role::Key, self.keys.iter().map(|key| key.0))?;
+        table.add_ints(owner, owner_role, self.keys.iter().map(|key| key.1))?;
+        table.add_ints("axis", Role::Index, self.keys.iter().map(|key| key.2))?;
+        table.add_ints("count", Role::Score, self.blocks.rows().map(|block| block[COUNT] as i64))?;
         self.blocks.add_figures(&mut table, self.percentiles).map(|()| table)
     }
 }
@@ -58,7 +58,7 @@ fn axes(summary: &Summary) -> impl Iterator<Item = (i64, usize)> {
 pub fn geometry(summary: &Summary) -> Result<Table> {
     let mut spreads = Spreads::new(summary)?;
     if summary.records.is_empty() {
-        return spreads.table("channel");
+        return spreads.table("channel", Role::Index);
     }
     let cases = || summary.records.iter().map(|record| &record.geometry);
     spreads.push(("channels", ALL, ALL), &mut cases().map(|case| case.channels as f64))?;
@@ -81,7 +81,7 @@ pub fn geometry(summary: &Summary) -> Result<Table> {
             }
         }
     }
-    spreads.table("channel")
+    spreads.table("channel", Role::Index)
 }
 
 pub fn label_geometry(summary: &Summary) -> Result<Table> {
@@ -112,5 +112,5 @@ pub fn label_geometry(summary: &Summary) -> Result<Table> {
                 .push(("component_shape", label, shown), &mut boxes.map(|b| (b.stop[axis] - b.start[axis]) as f64))?;
         }
     }
-    spreads.table("label")
+    spreads.table("label", Role::Key)
 }
