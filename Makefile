@@ -53,18 +53,8 @@ demo: library ## Run all three jobs from C++ on a built-in phantom
 		-L"$(LIBRARY_DIR)" -lmedvox -Wl,-rpath,'$$ORIGIN'
 	@"$(LIBRARY_DIR)/demo"
 
-ROOT = $(DESTDIR)$(PREFIX)
 install: library ## Install the library, the headers, and the CMake and pkg-config files into PREFIX
-	install -d "$(ROOT)/include" "$(ROOT)/lib/cmake/medvox" "$(ROOT)/lib/pkgconfig" "$(ROOT)/share/licenses/medvox"
-	cp -R include/. "$(ROOT)/include"
-	install -m 644 LICENSE NOTICE "$(ROOT)/share/licenses/medvox"
-	install -m 755 "$(LIBRARY_DIR)/libmedvox.so" "$(ROOT)/lib/libmedvox.so.$(VERSION)"
-	ln -sf libmedvox.so.$(VERSION) "$(ROOT)/lib/$(SONAME)"
-	ln -sf $(SONAME) "$(ROOT)/lib/libmedvox.so"
-	install -m 644 cmake/medvoxConfig.cmake cmake/medvoxTarget.cmake "$(ROOT)/lib/cmake/medvox"
-	for file in cmake/medvox/medvoxConfigVersion.cmake pkgconfig/medvox.pc; do \
-		sed 's/@PROJECT_VERSION@/$(VERSION)/' "cmake/$${file##*/}.in" > "$(ROOT)/lib/$$file" || exit; \
-	done
+	sh cmake/install.sh "$(LIBRARY_DIR)/libmedvox.so" $(VERSION) "$(DESTDIR)$(PREFIX)"
 
 test: ## Fetch the tools, build with CUDA, and run every test, the kernels on the stand-in driver
 	@$(MAKE) -j $(JOBS) venv library standin

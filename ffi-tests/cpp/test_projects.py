@@ -49,6 +49,21 @@ def test_cmake_builds_the_checkout(how, targets, tmp_path):
     assert run(tmp_path / "example").startswith(EXAMPLE_PRINTS)
 
 
+def test_cmake_installs_what_make_does(prefix, tmp_path):
+    build, staged = tmp_path / "build", tmp_path / "staged here"
+    reuse = f"-DMEDVOX_CARGO_TARGET_DIR={CHECKOUT / 'target'}", f"-DMEDVOX_CARGO_PROFILE={PROFILE}"
+    run("cmake", "-S", CHECKOUT, "-B", build, *reuse)
+    run("cmake", "--build", build)
+    run("cmake", "--install", build, "--prefix", "/opt/medvox", DESTDIR=str(staged))
+    by_make, by_cmake = (
+        {str(file.relative_to(root)): file.read_bytes() for file in root.rglob("*") if file.is_file()}
+        for root in (prefix, staged / "opt/medvox")
+    )
+    assert by_cmake.keys() == by_make.keys() >= {"include/medvox/table.hpp", "share/licenses/medvox/NOTICE"}
+    assert [name for name in by_make if by_cmake[name] != by_make[name]] == []
+    assert set((build / "install_manifest.txt").read_text().split()) == {f"/opt/medvox/{name}" for name in by_make}
+
+
 @pytest.mark.skipif(not shutil.which("pkg-config"), reason="there is no pkg-config")
 @pytest.mark.parametrize(
     ("language", "source", "prints"), [("c", "compare.c", EXAMPLE_PRINTS), ("c++", "demo.cpp", "medvox")]
