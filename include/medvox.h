@@ -31,7 +31,7 @@
 #include <stdint.h>
 
 // The ABI that this header describes. It rises when something is added; nothing is ever removed or changed.
-#define MEDVOX_ABI_VERSION 1
+#define MEDVOX_ABI_VERSION 2
 
 // Run on the GPU that holds any of a call's tensors, else on the CPU.
 #define MEDVOX_DEVICE_AUTO 0
@@ -194,6 +194,21 @@
 
 // The values are `const char *`, in UTF-8.
 #define MEDVOX_COLUMN_TEXT 2
+
+// The caller made the column, and gave it no role.
+#define MEDVOX_ROLE_NONE 0
+
+// Names what its row is about, such as a `label` or a `region`.
+#define MEDVOX_ROLE_KEY 1
+
+// A position counted from 0, with -1 for none, such as `channel` or `centroid_0`. It may also tell rows apart.
+#define MEDVOX_ROLE_INDEX 2
+
+// What was found for the row: a figure, a count or a `status`.
+#define MEDVOX_ROLE_SCORE 3
+
+// An option that the scores depend on, such as `metric`.
+#define MEDVOX_ROLE_SETTING 4
 
 // Ordinary host memory.
 #define MEDVOX_MEMORY_HOST 1
@@ -720,8 +735,9 @@ medvox_status medvox_surface_points(const struct medvox_context *context,
                                     struct medvox_error *error);
 
 // Reduces tables from `medvox_compare` to a row for each label, ascending: `cases`, `misses`, a count for each status,
-// and the statistic of each float64 column under its own name. Rows with both masks empty are counted and left out.
-// Tables that differ in their float64 columns, convention or metric are refused.
+// the statistic of each float64 score under its own name, and each setting. A float64 column with no role counts as a
+// score. Rows with both masks empty are counted and left out. Tables that differ in their float64 scores, or in a
+// setting such as the convention or metric, are refused.
 medvox_status medvox_aggregate(const struct medvox_table *const *tables,
                                size_t table_count,
                                const struct medvox_aggregate_options *options,
@@ -1055,11 +1071,20 @@ medvox_status medvox_summary_from_bytes(const void *bytes,
 const char *medvox_status_name(medvox_status status);
 
 // Makes a table from copies of `column_count` columns of `rows` values, such as one that was stored or sent.
+// They have no roles.
 medvox_status medvox_table_new(const struct medvox_column *columns,
                                size_t column_count,
                                size_t rows,
                                struct medvox_table **table,
                                struct medvox_error *error);
+
+// As `medvox_table_new`, where `roles` is NULL or has a `MEDVOX_ROLE_` value for each column.
+medvox_status medvox_table_new_with_roles(const struct medvox_column *columns,
+                                          const int32_t *roles,
+                                          size_t column_count,
+                                          size_t rows,
+                                          struct medvox_table **table,
+                                          struct medvox_error *error);
 
 // Frees a table that the caller owns.
 void medvox_table_free(struct medvox_table *table);
@@ -1075,6 +1100,12 @@ medvox_status medvox_table_column(const struct medvox_table *table,
                                   size_t index,
                                   struct medvox_column *column,
                                   struct medvox_error *error);
+
+// Writes a `MEDVOX_ROLE_` value for each column, in order, into `roles`, which has room for `capacity` of them.
+medvox_status medvox_table_roles(const struct medvox_table *table,
+                                 int32_t *roles,
+                                 size_t capacity,
+                                 struct medvox_error *error);
 
 // Points `values` at the integer column `name`. They are valid until the table is freed.
 medvox_status medvox_table_int64(const struct medvox_table *table,
@@ -1093,6 +1124,30 @@ medvox_status medvox_table_text(const struct medvox_table *table,
                                 const char *name,
                                 const char *const **values,
                                 struct medvox_error *error);
+
+// Writes the columns aligned under their names, with floats to six digits and control characters spelled out. Free
+// the UTF-8 `text` with `medvox_text_free`.
+//
+//   numerals   NULL, or for each column 1 if its text spells numbers, which are aligned to the right, else 0
+//   end_rows   a table of more than twice as many rows shows only this many at each end; 0: every row
+//   width      columns that pass this many characters go on in a block below, which repeats the first; 0: no limit
+medvox_status medvox_table_to_text(const struct medvox_table *table,
+                                   const int32_t *numerals,
+                                   size_t end_rows,
+                                   size_t width,
+                                   char **text,
+                                   struct medvox_error *error);
+
+// Writes the table as CSV. Numbers keep every digit, and may be `inf`, `-inf` or `nan`. Text that a spreadsheet would
+// run as a formula gets an apostrophe in front, unless it is a number in a column of `numerals`. That list and `text`
+// are as in `medvox_table_to_text`.
+medvox_status medvox_table_to_csv(const struct medvox_table *table,
+                                  const int32_t *numerals,
+                                  char **text,
+                                  struct medvox_error *error);
+
+// Frees text that the caller owns.
+void medvox_text_free(char *text);
 
 #ifdef __cplusplus
 }  // extern "C"

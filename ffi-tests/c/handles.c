@@ -60,6 +60,35 @@ static void test_table(void) {
   IS_NULL(medvox_table_new(NULL, 2, 2, &none, &error), "columns");
   IS_NULL(medvox_aggregate(NULL, 1, NULL, &none, &error), "tables");
   IS_NULL(medvox_compare(context, NULL, NULL, 3, NULL, NULL, NULL, NULL, &error), "table");
+#if MEDVOX_ABI_VERSION >= 2
+  {
+    int32_t given[2] = {MEDVOX_ROLE_KEY, MEDVOX_ROLE_SETTING}, roles[2] = {-1, -1};
+    medvox_table* stated;
+    char* text;
+    OK(medvox_table_roles(table, roles, 2, &error));
+    CHECK(roles[0] == MEDVOX_ROLE_NONE && roles[1] == MEDVOX_ROLE_NONE);
+    OK(medvox_table_new_with_roles(columns, given, 2, 2, &stated, &error));
+    OK(medvox_table_roles(stated, roles, 2, &error));
+    CHECK(roles[0] == MEDVOX_ROLE_KEY && roles[1] == MEDVOX_ROLE_SETTING);
+    medvox_table_free(stated);
+    REFUSED(medvox_table_roles(table, roles, 1, &error), MEDVOX_ERROR_ARGUMENT, "capacity");
+    IS_NULL(medvox_table_roles(table, NULL, 2, &error), "roles");
+    given[1] = 99;
+    REFUSED(medvox_table_new_with_roles(columns, given, 2, 2, &none, &error), MEDVOX_ERROR_ARGUMENT, "role");
+
+    OK(medvox_table_to_csv(table, NULL, &text, &error));
+    CHECK(strncmp(text, "side,size\n", 10) == 0);
+    medvox_text_free(text);
+    OK(medvox_table_to_text(table, NULL, SIZE_MAX, 1, &text, &error));
+    CHECK(strstr(text, "  size\n") && !strstr(text, "..."));
+    medvox_text_free(text);
+    REFUSED(medvox_table_to_csv(table, given, &text, &error), MEDVOX_ERROR_ARGUMENT, "numerals");
+    CHECK(text == NULL);
+    IS_NULL(medvox_table_to_text(NULL, NULL, 0, 0, &text, &error), "table");
+    IS_NULL(medvox_table_to_csv(table, NULL, NULL, &error), "text");
+    medvox_text_free(NULL);
+  }
+#endif
   REFUSED(medvox_table_new(columns, 2, SIZE_MAX, &none, &error), MEDVOX_ERROR_OVERFLOW, "side");
   columns[1].kind = 99;
   REFUSED(medvox_table_new(columns, 2, 2, &none, &error), MEDVOX_ERROR_TYPE, "size");

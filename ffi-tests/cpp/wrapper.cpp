@@ -85,6 +85,11 @@ void tables() {
   text << table.select({"x", "n", "side"});
   CHECK(text.str() == "  x    n  side\n0.5    1     a\n  2  200     b\n");
   CHECK(std::count_if(table.begin(), table.end(), [](Table::Row row) { return row.int64("n") > 1; }) == 1);
+  CHECK(table.to_csv() == "n,side,x\n1,a,0.5\n200,b,2.0\n");
+  const Table chosen = compare(context, pred, reference, spacing).select({"metric", "hd", "worst_ref_0", "label"});
+  CHECK(chosen.role("label") == Role::key && chosen.role("worst_ref_0") == Role::index);
+  CHECK(chosen.role("hd") == Role::score && chosen.role("metric") == Role::setting && table.role("x") == Role::none);
+  THROWS(argument, table.role("y"));
   THROWS(argument, table[2]);
   THROWS(argument, table.select({"y"}));
   THROWS(type, table.float64("n"));

@@ -13,8 +13,28 @@ printed(table, size) = sprint(show, MIME"text/plain"(), table; context = (:limit
        20  pred_empty       NaN"""
 @test printed(Table(:a => 1:100, :too_wide => 1:100), (10, 9)) == """
     Medvox.Table of 100 rows and 2 columns
-      a
-      1
-      ⋮
-    100
-    and too_wide"""
+      a  too_wide
+      1         1
+    ...       ...
+    100       100"""
+@test endswith(printed(Table(:a => [1], :first => ["\e[2J"], :second => [2.0]), (24, 12)), """
+    a  first
+    1  '\\x1b[2J'
+
+    a  second
+    1     2.0""")
+@test Medvox.to_csv(Table(:case => ["=1", "a,b"], :hd => [-Inf, 0.1])) == "case,hd\n'=1,-inf\n\"a,b\",0.1\n"
+
+@testset "roles" begin
+    labels = UInt8[0 7; 7 7]
+    scores, regions = Medvox.compare(labels, labels, 1), Medvox.compare(labels, labels, 1; regions = ["all" => [7]])
+    roles = [Medvox.role(scores, name) for name in (:label, :worst_ref_1, :dice, "metric")]
+    @test roles == [:key, :index, :score, :setting]
+    @test (scores.label, regions.label, Medvox.role(regions, :label)) == ([7], [1], :index)
+    @test Medvox.role(table, :label) === nothing
+    @test_throws KeyError Medvox.role(table, :dice)
+    rebuilt = Table(pairs(NamedTuple(regions))...)
+    @test Medvox.aggregate([regions, regions]) == Medvox.aggregate([regions, rebuilt]) == Medvox.aggregate([rebuilt, rebuilt])
+    @test Medvox.aggregate(regions).label == [1]
+    @test Medvox.aggregate(Table(:label => [7], :status => ["ok"], :centroid_0 => [2.0])).centroid_1 == [3.0]
+end

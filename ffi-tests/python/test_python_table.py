@@ -82,6 +82,30 @@ def test_csv_text_stays_whole_where_semicolons_separate():
     assert list(csv.reader(io.StringIO(Table({"case": ["a;=1"]}).to_csv()), delimiter=";")) == [["case"], ["a;=1"]]
 
 
+def test_floats_are_spelled_as_python_spells_them():
+    random = np.random.default_rng(0)
+    any_bits = random.integers(0, 2**64, 3000, np.uint64).view(np.float64)
+    # Short binary fractions are the ties between two shortest spellings.
+    ties = random.integers(1, 2**24, 3000) * 2.0 ** random.integers(-40, 40, 3000)
+    values = [*any_bits.tolist(), *ties.tolist(), *(2.0**power for power in range(-1074, 1024))]
+    assert Table({"x": values}).to_csv().split()[1:] == list(map(repr, values))
+    shown = [value for value in values[::40] if not 1e6 <= abs(value) < 1e12][-100:]
+    assert repr(Table({"x": shown})).split()[1:-4] == [f"{value:.6g}" for value in shown]
+
+
+def test_columns_that_c_cannot_hold_are_written_too():
+    table = Table(
+        {"id": np.array([2**64 - 1, 1], np.uint64), "is": [True, False], "or": [-1.5, "-x"], "odd": [-1.5, None]}
+    )
+    assert table.to_csv() == "id,is,or,odd\n18446744073709551615,True,'-1.5,-1.5\n1,False,'-x,None\n"
+    assert Table({"case": ["a\0b\udcff"]}).to_csv() == "case\na\\x00b\\udcff\n"
+
+
+@pytest.mark.parametrize("text", ["\x1b[2J", "it's\n", "'\"\\\t", "a\u202eb", "\xa0", "\U000e0001e\u0301"])
+def test_control_characters_are_shown_and_not_obeyed(text):
+    assert repr(Table({"case": [text]})).splitlines()[1] == repr(text)
+
+
 def test_json_is_valid_and_keeps_inf_apart_from_nan(tmp_path):
     SCORES.to_json(tmp_path / "scores.json")
     rows = json.loads((tmp_path / "scores.json").read_text(), parse_constant=pytest.fail)

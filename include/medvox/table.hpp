@@ -16,6 +16,27 @@
 namespace medvox {
 inline namespace MEDVOX_DETAIL_ABI {
 
+// What a column is for. medvox.h defines each.
+enum class Role : std::int32_t {
+  none = MEDVOX_ROLE_NONE,
+  key = MEDVOX_ROLE_KEY,
+  index = MEDVOX_ROLE_INDEX,
+  score = MEDVOX_ROLE_SCORE,
+  setting = MEDVOX_ROLE_SETTING,
+};
+
+namespace detail {
+
+// Calls a C function whose last parameters are new text and the error.
+template <class Function, class... Arguments>
+std::string spelled(Function function, Arguments... arguments) {
+  char* text = nullptr;
+  checked(function, arguments..., &text);
+  return std::unique_ptr<char, decltype(&medvox_text_free)>(text, medvox_text_free).get();
+}
+
+}  // namespace detail
+
 // The values of one column, without a copy. It keeps its table alive.
 template <class T>
 class Column {
@@ -50,32 +71,8 @@ class Table {
   // Takes over a table from a C function.
   explicit Table(medvox_table* owned) : handle_(owned, medvox_table_free) {}
 
-  static Table from_columns(const std::vector<ColumnData>& columns) {
-    const auto length = [](const ColumnData& data) {
-      return std::visit([](auto& v) { return v.size(); }, data.values);
-    };
-    const std::size_t rows = columns.empty() ? 0 : length(columns.front());
-    std::vector<std::vector<const char*>> texts(columns.size());
-    std::vector<medvox_column> raw(columns.size());
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      detail::require_length(columns[i].name, length(columns[i]), rows);
-      raw[i].name = columns[i].name.c_str();
-      if (const auto* integers = std::get_if<0>(&columns[i].values)) {
-        raw[i].kind = MEDVOX_COLUMN_INT64;
-        raw[i].values = integers->data();
-      } else if (const auto* reals = std::get_if<1>(&columns[i].values)) {
-        raw[i].kind = MEDVOX_COLUMN_FLOAT64;
-        raw[i].values = reals->data();
-      } else {
-        for (const std::string& word : std::get<2>(columns[i].values)) texts[i].push_back(word.c_str());
-        raw[i].kind = MEDVOX_COLUMN_TEXT;
-        raw[i].values = texts[i].data();
-      }
-    }
-    medvox_table* made = nullptr;
-    detail::checked(medvox_table_new, raw.data(), raw.size(), rows, &made);
-    return Table(made);
-  }
+  // Its columns have no roles.
+  static Table from_columns(const std::vector<ColumnData>& columns) { return build(columns, {}); }
 
   // The number of rows.
   std::size_t size() const noexcept { return medvox_table_row_count(get()); }
@@ -108,13 +105,62 @@ class Table {
   // A new table of these columns, in this order.
   Table select(const std::vector<std::string>& chosen) const {
     std::vector<ColumnData> columns;
-    for (const std::string& name : chosen) columns.push_back(column(name));
-    return from_columns(columns);
+    std::vector<std::int32_t> roles;
+    for (const std::string& name : chosen) {
+      columns.push_back(column(name));
+      roles.push_back(static_cast<std::int32_t>(role(name)));
+    }
+    return build(columns, roles);
   }
+
+  // Throws if the table has no such column.
+  Role role(const std::string& name) const {
+    std::vector<std::int32_t> roles(medvox_table_column_count(get()));
+    detail::checked(medvox_table_roles, get(), roles.data(), roles.size());
+    for (std::size_t i = 0; i < roles.size(); ++i) {
+      if (name == describe(i).name) return static_cast<Role>(roles[i]);
+    }
+    throw Error(Status::argument, "the table has no column \"" + name + '"');
+  }
+
+  // Numbers keep every digit. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+  std::string to_csv() const { return detail::spelled(medvox_table_to_csv, get(), nullptr); }
 
   const medvox_table* get() const noexcept { return handle_.get(); }
 
  private:
+  // `roles` is empty, or has one for each column.
+  static Table build(const std::vector<ColumnData>& columns, const std::vector<std::int32_t>& roles) {
+    const auto length = [](const ColumnData& data) {
+      return std::visit([](auto& v) { return v.size(); }, data.values);
+    };
+    const std::size_t rows = columns.empty() ? 0 : length(columns.front());
+    std::vector<std::vector<const char*>> texts(columns.size());
+    std::vector<medvox_column> raw(columns.size());
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      detail::require_length(columns[i].name, length(columns[i]), rows);
+      raw[i].name = columns[i].name.c_str();
+      if (const auto* integers = std::get_if<0>(&columns[i].values)) {
+        raw[i].kind = MEDVOX_COLUMN_INT64;
+        raw[i].values = integers->data();
+      } else if (const auto* reals = std::get_if<1>(&columns[i].values)) {
+        raw[i].kind = MEDVOX_COLUMN_FLOAT64;
+        raw[i].values = reals->data();
+      } else {
+        for (const std::string& word : std::get<2>(columns[i].values)) texts[i].push_back(word.c_str());
+        raw[i].kind = MEDVOX_COLUMN_TEXT;
+        raw[i].values = texts[i].data();
+      }
+    }
+    medvox_table* made = nullptr;
+    if (roles.empty()) {
+      detail::checked(medvox_table_new, raw.data(), raw.size(), rows, &made);
+    } else {
+      detail::checked(medvox_table_new_with_roles, raw.data(), roles.data(), raw.size(), rows, &made);
+    }
+    return Table(made);
+  }
+
   template <class T>
   Column<T> find(medvox_status (*lookup)(const medvox_table*, const char*, const T**, medvox_error*),
                  const std::string& name) const {
@@ -194,13 +240,12 @@ inline Table::Row Table::operator[](std::size_t row) const {
 
 // Prints aligned columns under their names. Numbers follow the stream's precision and flags.
 inline std::ostream& operator<<(std::ostream& out, const Table& table) {
-  std::vector<std::string> lines(table.size() + 1);
   std::ostringstream cell;
   cell.flags(out.flags());
   cell.precision(out.precision());
-  std::size_t gap = 0;
+  std::vector<ColumnData> columns;
   for (const std::string& name : table.names()) {
-    std::vector<std::string> cells{name};
+    std::vector<std::string> cells;
     const auto write = [&](const auto& values) {
       for (const auto& value : values) {
         cell.str("");
@@ -209,13 +254,13 @@ inline std::ostream& operator<<(std::ostream& out, const Table& table) {
       }
     };
     std::visit(write, table.column(name).values);
-    std::size_t width = 0;
-    for (const std::string& text : cells) width = (std::max)(width, text.size());
-    for (std::size_t i = 0; i < cells.size(); ++i) lines[i].append(gap + width - cells[i].size(), ' ').append(cells[i]);
-    gap = 2;
+    columns.push_back({name, std::move(cells)});
   }
-  for (const std::string& line : lines) out << line << '\n';
-  return out;
+  if (columns.empty()) return out << '\n';
+  // The stream has spelled every cell, and all of them go to the right, as numbers do.
+  const std::vector<std::int32_t> numerals(columns.size(), 1);
+  const Table cells = Table::from_columns(columns);
+  return out << detail::spelled(medvox_table_to_text, cells.get(), numerals.data(), std::size_t{0}, std::size_t{0});
 }
 
 namespace detail {

@@ -14,4 +14,5 @@ pub mod patches;
 pub mod stats;
 pub mod status;
 pub mod table;
+pub mod table_text;
 pub mod tensor;

@@ -6,5 +6,6 @@ pub mod distances;
 pub mod labels;
 pub mod patches;
 pub mod stats;
+pub mod table_text;
 
 pub use context::{Backend, Call, Context};

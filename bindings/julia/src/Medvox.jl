@@ -42,8 +42,8 @@ const PUBLIC = (
     :CaseStats, :DeviceArray, :Error, :Grid, :Summary, :Table, :aggregate, :batches, :case_stats, :compare,
     :components, :components!, :device_bytes, :devices, :distance_transform, :distance_transform!, :extract, :extract!,
     :from_bytes, :grid_at, :label_stats, :morphological_hausdorff, :morphological_map, :morphological_table,
-    :morphological_table!, :pad, :pad!, :release_memory, :score, :select, :stitch, :stitch!, :subset, :surface_points,
-    :synchronize, :to_bytes, :version, :write_back!,
+    :morphological_table!, :pad, :pad!, :release_memory, :role, :score, :select, :stitch, :stitch!, :subset,
+    :surface_points, :synchronize, :to_bytes, :to_csv, :version, :write_back!,
 )
 VERSION >= v"1.11" && eval(Expr(:public, PUBLIC...))
 

@@ -4,7 +4,7 @@ module C
 
 using ..Medvox: entry_point
 
-const MEDVOX_ABI_VERSION = 1
+const MEDVOX_ABI_VERSION = 2
 const MEDVOX_DEVICE_AUTO = 0
 const MEDVOX_DEVICE_CPU = 1
 const MEDVOX_DEVICE_CUDA = 2
@@ -59,6 +59,11 @@ const MEDVOX_NAN_PROPAGATE = 1
 const MEDVOX_COLUMN_INT64 = 0
 const MEDVOX_COLUMN_FLOAT64 = 1
 const MEDVOX_COLUMN_TEXT = 2
+const MEDVOX_ROLE_NONE = 0
+const MEDVOX_ROLE_KEY = 1
+const MEDVOX_ROLE_INDEX = 2
+const MEDVOX_ROLE_SCORE = 3
+const MEDVOX_ROLE_SETTING = 4
 const MEDVOX_MEMORY_HOST = 1
 const MEDVOX_MEMORY_CUDA = 2
 const MEDVOX_MEMORY_CUDA_HOST = 3
@@ -435,6 +440,9 @@ medvox_status_name(status) =
 medvox_table_new(columns, column_count, rows, table, error) =
     @ccall $(entry_point(:medvox_table_new))(columns::Ptr{medvox_column}, column_count::Csize_t, rows::Csize_t, table::Ptr{Ptr{medvox_table}}, error::Ptr{medvox_error})::Int32
 
+medvox_table_new_with_roles(columns, roles, column_count, rows, table, error) =
+    @ccall $(entry_point(:medvox_table_new_with_roles))(columns::Ptr{medvox_column}, roles::Ptr{Int32}, column_count::Csize_t, rows::Csize_t, table::Ptr{Ptr{medvox_table}}, error::Ptr{medvox_error})::Int32
+
 medvox_table_free(table) =
     @ccall $(entry_point(:medvox_table_free))(table::Ptr{medvox_table})::Cvoid
 
@@ -447,6 +455,9 @@ medvox_table_column_count(table) =
 medvox_table_column(table, index, column, error) =
     @ccall $(entry_point(:medvox_table_column))(table::Ptr{medvox_table}, index::Csize_t, column::Ptr{medvox_column}, error::Ptr{medvox_error})::Int32
 
+medvox_table_roles(table, roles, capacity, error) =
+    @ccall $(entry_point(:medvox_table_roles))(table::Ptr{medvox_table}, roles::Ptr{Int32}, capacity::Csize_t, error::Ptr{medvox_error})::Int32
+
 medvox_table_int64(table, name, values, error) =
     @ccall $(entry_point(:medvox_table_int64))(table::Ptr{medvox_table}, name::Ptr{UInt8}, values::Ptr{Ptr{Int64}}, error::Ptr{medvox_error})::Int32
 
@@ -455,5 +466,14 @@ medvox_table_float64(table, name, values, error) =
 
 medvox_table_text(table, name, values, error) =
     @ccall $(entry_point(:medvox_table_text))(table::Ptr{medvox_table}, name::Ptr{UInt8}, values::Ptr{Ptr{Ptr{UInt8}}}, error::Ptr{medvox_error})::Int32
+
+medvox_table_to_text(table, numerals, end_rows, width, text, error) =
+    @ccall $(entry_point(:medvox_table_to_text))(table::Ptr{medvox_table}, numerals::Ptr{Int32}, end_rows::Csize_t, width::Csize_t, text::Ptr{Ptr{UInt8}}, error::Ptr{medvox_error})::Int32
+
+medvox_table_to_csv(table, numerals, text, error) =
+    @ccall $(entry_point(:medvox_table_to_csv))(table::Ptr{medvox_table}, numerals::Ptr{Int32}, text::Ptr{Ptr{UInt8}}, error::Ptr{medvox_error})::Int32
+
+medvox_text_free(text) =
+    @ccall $(entry_point(:medvox_text_free))(text::Ptr{UInt8})::Cvoid
 
 end

@@ -68,7 +68,7 @@ function measure(
     )
     all_steps = Float64[step for item in spacings for step in steps(item, axes)]
     maps = input("pred", pred, axes), input("ref", ref, axes)
-    return tabulate(f, maps..., axes, all_steps, options; label_is_index = channels || regions !== nothing, call...)
+    return tabulate(f, maps..., axes, all_steps, options; call...)
 end
 
 """

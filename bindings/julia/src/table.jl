@@ -9,13 +9,15 @@ named tuple, and iterating gives the rows. `NamedTuple(table)` holds the columns
 struct Table
     names::Vector{Symbol}
     columns::Vector{Vector}
+    # Of the columns that have one. Only `read_table` fills it.
+    roles::Dict{Symbol,Int32}
 
     function Table(columns::Pair...)
         names = Symbol[Symbol(name) for (name, _) in columns]
         values = Vector[table_column(name, values) for (name, values) in columns]
         allunique(names) || refuse("the columns are $names, but each needs its own name")
         allequal(map(length, values)) || refuse("the columns' lengths are $(map(length, values)), but must agree", :shape)
-        return new(names, values)
+        return new(names, values, Dict{Symbol,Int32}())
     end
 end
 
@@ -44,6 +46,22 @@ function Base.getindex(table::Table, name::Union{Symbol,AbstractString})
     return position === nothing ? throw(KeyError(name)) : values(table)[position]
 end
 
+const ROLES = Dict(
+    C.MEDVOX_ROLE_KEY => :key, C.MEDVOX_ROLE_INDEX => :index, C.MEDVOX_ROLE_SCORE => :score,
+    C.MEDVOX_ROLE_SETTING => :setting,
+)
+
+role_code(table::Table, name) = get(getfield(table, :roles), Symbol(name), Int32(C.MEDVOX_ROLE_NONE))
+
+"""
+    Medvox.role(table, name)
+
+What a column is for: `:key`, `:index` (a position, from 1), `:score` or `:setting`. It is `nothing` for the columns that
+you give to `Table`.
+"""
+role(table::Table, name::Union{Symbol,AbstractString}) =
+    haskey(table, name) ? get(ROLES, role_code(table, name), nothing) : throw(KeyError(name))
+
 function column_values(accessor, T, handle, name)
     start, rows = Ref(Ptr{T}(0)), C.medvox_table_row_count(handle)
     checked(accessor, handle, name, start)
@@ -59,29 +77,34 @@ function read_column(handle, index)
     return name => map(unsafe_string, column_values(C.medvox_table_text, Ptr{UInt8}, handle, name))
 end
 
-# Columns that hold an index. C's exclusive `stop_i` is already the inclusive one from 1, and its -1 for none becomes 0.
-const INDEX_COLUMN = r"^(item|channel|axis|(start|centroid|index|worst_pred|worst_ref)_\d)$"
+# `aggregate` gives a caller's own float columns back with no role. Release 1.0 shifted those that have these names.
+const INDEX_WITHOUT_ROLE = r"^(item|channel|axis|(start|centroid|index|worst_pred|worst_ref)_\d)$"
 
-function from_one(name, values, label_is_index)
-    is_index = occursin(INDEX_COLUMN, name) || (label_is_index && name == "label")
+# C's -1 for no index becomes 0. Its exclusive `stop_i` is no index: it already is the inclusive one from 1.
+function from_one(name, values, code)
+    is_index = code == C.MEDVOX_ROLE_NONE ? occursin(INDEX_WITHOUT_ROLE, name) : code == C.MEDVOX_ROLE_INDEX
     return replace(name, r"(?<=_)\d$" => axis -> parse(Int, axis) + 1) => is_index ? values .+ 1 : values
 end
 
 # Copies the table that `make(place)` writes to `place`.
-function read_table(make; label_is_index = false)
+function read_table(make)
     handle = owned(make, C.medvox_table, C.medvox_table_free)
     try
-        count = Int(C.medvox_table_column_count(handle))
-        columns = GC.@preserve handle Pair[read_column(handle, index) for index in 0:count-1]
-        return Table((from_one(name, values, label_is_index) for (name, values) in columns)...)
+        codes = Vector{Int32}(undef, C.medvox_table_column_count(handle))
+        checked(C.medvox_table_roles, handle, codes, length(codes))
+        columns = GC.@preserve handle Pair[read_column(handle, index) for index in 0:length(codes)-1]
+        table = Table((from_one(name, values, code) for ((name, values), code) in zip(columns, codes))...)
+        for (name, code) in zip(keys(table), codes)
+            getfield(table, :roles)[name] = code
+        end
+        return table
     finally
         finalize(handle)
     end
 end
 
 # As `execute`, for a function whose last output is a table.
-tabulate(f, arguments...; label_is_index = false, call...) =
-    read_table(place -> execute(f, arguments..., place; call...); label_is_index)
+tabulate(f, arguments...; call...) = read_table(place -> execute(f, arguments..., place; call...))
 
 const COLUMN_KINDS =
     Dict(Int64 => C.MEDVOX_COLUMN_INT64, Float64 => C.MEDVOX_COLUMN_FLOAT64, String => C.MEDVOX_COLUMN_TEXT)
@@ -92,7 +115,14 @@ function write_table(table::Table)
         lend(C.medvox_column, roots; name = String(name), values, kind = COLUMN_KINDS[eltype(values)]).value[]
         for (name, values) in zip(keys(table), values(table))
     ]
+    # Our indices count from 1, so to the library they are keys, which come back as they went.
+    codes = replace(Int32[role_code(table, name) for name in keys(table)], C.MEDVOX_ROLE_INDEX => C.MEDVOX_ROLE_KEY)
+    sizes = length(columns), length(table)
     return owned(C.medvox_table, C.medvox_table_free) do place
-        GC.@preserve roots checked(C.medvox_table_new, columns, length(columns), length(table), place)
+        GC.@preserve roots if isempty(getfield(table, :roles))
+            checked(C.medvox_table_new, columns, sizes..., place)
+        else
+            checked(C.medvox_table_new_with_roles, columns, codes, sizes..., place)
+        end
     end
 end

@@ -2,7 +2,7 @@
 
 import ctypes as c
 
-MEDVOX_ABI_VERSION = 1
+MEDVOX_ABI_VERSION = 2
 MEDVOX_DEVICE_AUTO = 0
 MEDVOX_DEVICE_CPU = 1
 MEDVOX_DEVICE_CUDA = 2
@@ -57,6 +57,11 @@ MEDVOX_NAN_PROPAGATE = 1
 MEDVOX_COLUMN_INT64 = 0
 MEDVOX_COLUMN_FLOAT64 = 1
 MEDVOX_COLUMN_TEXT = 2
+MEDVOX_ROLE_NONE = 0
+MEDVOX_ROLE_KEY = 1
+MEDVOX_ROLE_INDEX = 2
+MEDVOX_ROLE_SCORE = 3
+MEDVOX_ROLE_SETTING = 4
 MEDVOX_MEMORY_HOST = 1
 MEDVOX_MEMORY_CUDA = 2
 MEDVOX_MEMORY_CUDA_HOST = 3
@@ -378,11 +383,16 @@ FUNCTIONS: dict[str, list[type | None]] = {
     "medvox_summary_from_bytes": [c.c_int32, c.c_void_p, c.c_size_t, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_status_name": [c.c_char_p, c.c_int32],
     "medvox_table_new": [c.c_int32, c.POINTER(medvox_column), c.c_size_t, c.c_size_t, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
+    "medvox_table_new_with_roles": [c.c_int32, c.POINTER(medvox_column), c.POINTER(c.c_int32), c.c_size_t, c.c_size_t, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_table_free": [None, c.c_void_p],
     "medvox_table_row_count": [c.c_size_t, c.c_void_p],
     "medvox_table_column_count": [c.c_size_t, c.c_void_p],
     "medvox_table_column": [c.c_int32, c.c_void_p, c.c_size_t, c.POINTER(medvox_column), c.POINTER(medvox_error)],
+    "medvox_table_roles": [c.c_int32, c.c_void_p, c.POINTER(c.c_int32), c.c_size_t, c.POINTER(medvox_error)],
     "medvox_table_int64": [c.c_int32, c.c_void_p, c.c_char_p, c.POINTER(c.POINTER(c.c_int64)), c.POINTER(medvox_error)],
     "medvox_table_float64": [c.c_int32, c.c_void_p, c.c_char_p, c.POINTER(c.POINTER(c.c_double)), c.POINTER(medvox_error)],
     "medvox_table_text": [c.c_int32, c.c_void_p, c.c_char_p, c.POINTER(c.POINTER(c.c_char_p)), c.POINTER(medvox_error)],
+    "medvox_table_to_text": [c.c_int32, c.c_void_p, c.POINTER(c.c_int32), c.c_size_t, c.c_size_t, c.POINTER(c.c_char_p), c.POINTER(medvox_error)],
+    "medvox_table_to_csv": [c.c_int32, c.c_void_p, c.POINTER(c.c_int32), c.POINTER(c.c_char_p), c.POINTER(medvox_error)],
+    "medvox_text_free": [None, c.c_char_p],
 }

@@ -14,7 +14,7 @@ from typing import Any
 
 import yaml
 
-from ..._table_text import json_value
+from ..._table_json import json_value
 from ..formats._read import split_name
 from ..formats._volume import FileError, PathLike
 
