@@ -160,7 +160,7 @@ def compute_hausdorff_distance(
     """
     batch = _Batch(y_pred, y, include_background, distance_metric, spacing, ignore_index)
     table = batch.compare([] if percentile is None else [percentile])
-    name = table.columns[table.columns.index("hd") + (percentile is not None)]
+    name = "hd" if percentile is None else f"hd{abs(convert.number('percentile', percentile)):g}"  # -0.0 gives hd0
     distances = table[f"{name}_pred_to_ref" if directed else name].reshape(batch.shape)
     return batch.result(np.where(batch.classes == ignore_index, np.nan, distances))
 
@@ -183,7 +183,10 @@ def compute_average_surface_distance(
 
 
 def _float32_reach(threshold: float) -> float:
-    """The largest distance that is within `threshold` once both are rounded to float32, as MONAI compares them."""
+    """The largest distance that is within `threshold` once both are rounded to float32, as MONAI compares them.
+
+    Only surface elements need this: the library compares theirs in float64, as DeepMind does, and edges' as MONAI does.
+    """
     rounded = np.float32(min(threshold, float(np.finfo(np.float32).max) / 2))
     return math.nextafter(float(rounded) + float(np.spacing(rounded)) / 2, 0)
 
@@ -210,7 +213,7 @@ def compute_surface_dice(
     if len(thresholds) != len(batch.classes) or not all(0 <= threshold < math.inf for threshold in thresholds):
         wanted = f"one finite number, at least 0, for each of {len(batch.classes)} classes"
         raise ArgumentError(f"class_thresholds is {thresholds}, but must hold {wanted}")
-    tolerances = [_float32_reach(threshold) for threshold in thresholds]
+    tolerances = list(map(_float32_reach, thresholds)) if use_subvoxels else thresholds
     scores = batch.compare(tolerance=tolerances, surface="elements" if use_subvoxels else "edges")["nsd"]
     if use_subvoxels and batch.counts_steps:
         scores = np.where(np.isnan(scores), np.nan, batch.area_within(tolerances))
