@@ -9,12 +9,12 @@ if _missing := [name for name in ("nibabel", "nrrd", "PIL", "SimpleITK", "tqdm",
     )
 
 from .._released import keep_names as _keep_names
+from ._results import Analysis, Comparison, Interrupted, Patches, Problem, Result
 from .formats._read import Scan, read
 from .formats._volume import FileError
-from .runs._analyze import Analysis, analyze
-from .runs._compare import Comparison, compare
-from .runs._patches import Patches, patches
-from .runs._run import Interrupted, Problem, Result
+from .runs._analyze import analyze
+from .runs._compare import compare
+from .runs._patches import patches
 
 __all__ = [
     "Analysis",

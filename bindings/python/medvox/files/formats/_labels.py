@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -96,6 +96,36 @@ def mask(volume: Volume, labels: Collection[int]) -> NDArray[np.bool_]:
     for layer, value in parts:
         result |= volume.voxels[layer] == value
     return result
+
+
+def has_overlap(volume: Volume) -> bool:
+    """Whether any voxel lies in two segments, so that `flattened` would lose something."""
+    if not is_layered(volume):
+        return False
+    covered = np.zeros_like(volume.voxels[0], bool)
+    for segment in volume.segments:
+        inside = volume.voxels[segment.layer] == segment.value
+        if covered[inside].any():
+            return True
+        if segment.label != 0:
+            covered |= inside
+    return False
+
+
+def by_combination(
+    volumes: Sequence[Volume], labels: Iterable[int]
+) -> tuple[list[NDArray[np.int32]], list[frozenset[int]]]:
+    """Label maps that lose nothing: a voxel's value is the place, in the second result, of the `labels` that it has."""
+    maps = [np.zeros_like(volume.voxels[0], np.int32) for volume in volumes]
+    combinations: list[frozenset[int]] = [frozenset()]
+    for label in labels:
+        masks = [mask(volume, [label]) for volume in volumes]
+        before = [values[inside] for values, inside in zip(maps, masks, strict=True)]
+        met = np.flatnonzero(np.bincount(np.concatenate(before)))
+        for values, inside, old in zip(maps, masks, before, strict=True):
+            values[inside] = len(combinations) + np.searchsorted(met, old)
+        combinations += [combinations[place] | {label} for place in met]
+    return maps, combinations
 
 
 def flattened(volume: Volume) -> Volume:

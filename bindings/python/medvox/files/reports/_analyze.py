@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from ..._stats.datastats import Row, grouped, per_axis
 from ..._table import Table
+from .._results import Analysis
 from ._html import OUTLIER_RULE, Markup, Sample, Scale, label_text, listing, outliers, page, section, table, tag
-
-if TYPE_CHECKING:
-    from ..runs._analyze import Analysis
 
 _MOST_CASES = 10
 _GEOMETRY = {"shape": "Voxels along {}", "spacing": "Spacing along {} (mm)", "size": "Extent along {} (mm)"}

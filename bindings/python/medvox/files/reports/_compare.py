@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from ..._distances.compare import aggregate
 from ..._stats.datastats import Row, grouped
 from ..._table import Table
+from .._results import Comparison
 from ._html import OUTLIER_RULE, Faults, Markup, Scale, label_text, listing, number, outliers, page, section, table, tag
 from ._slices import Picture, drawing
-
-if TYPE_CHECKING:
-    from ..runs._compare import Comparison
 
 _MOST_PICTURES, _MOST_CASES = 12, 10
 _MISSES = {"pred_empty": "not predicted", "ref_empty": "not in the reference"}

@@ -10,7 +10,7 @@ from importlib import resources
 import numpy as np
 
 from ..._native.library import VERSION
-from ..runs._run import Result
+from .._results import Result
 
 MOST_LISTED = 30
 _WIDTH, _INSET = 160, 6  # of a strip plot, in pixels

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from ..._errors import ArgumentError, Error
 from ..._stats import datastats as nested
 from ..._stats.case import CaseStats, case_stats
 from ..._stats.summary import Summary
+from .._results import Analysis, Problem, Result
 from ..formats._geometry import Reading, to_ras
 from ..formats._read import printable
 from ..formats._volume import MAX_VOXELS, PathLike
@@ -22,7 +23,7 @@ from ..reports._analyze import analyze_report
 from ._cases import Case, Plan, match
 from ._dataset import from_datalist, naming_for
 from ._images import read_case
-from ._run import Problem, Result, account, concluded, refuse_unknown, run, saving, worker_count
+from ._run import account, concluded, refuse_unknown, run, saving, worker_count
 from ._save import as_json, as_yaml, beside, is_json, is_stream, prepare, save
 
 _OPTIONS = {
@@ -31,17 +32,6 @@ _OPTIONS = {
 }
 
 Work = Callable[[Case], tuple[CaseStats, Sequence[str]]]
-
-
-@dataclass(frozen=True)
-class Analysis(Result):
-    """What `analyze` found."""
-
-    #: The statistics of each case in `finished`.
-    cases: list[CaseStats]
-    summary: Summary
-    #: `stats_summary` and `stats_by_cases`, in MONAI's layout.
-    datastats: dict[str, Any]
 
 
 def measure(reading: Reading, options: Mapping[str, Any], flatten: bool, case: Case) -> tuple[CaseStats, list[str]]:

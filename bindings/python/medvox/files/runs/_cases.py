@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from .._results import Problem
 from ..formats._read import blaming, split_name
 from ..formats._volume import FileError, PathLike
-from ._run import Problem
 
 _CHANNEL = re.compile(r"(?s)(.+)_([0-9]{4})")
 _PRECEDENCE = {"npy": 1, "png": 2}  # beside a scan of the same name, these are its cache or its preview

@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +13,8 @@ import numpy as np
 
 from ..._distances import compare as arrays
 from ..._native import convert
-from ..._table import Table
+from ..._table import Table, roles_of, with_roles
+from .._results import Comparison, Result
 from ..formats import _labels
 from ..formats._geometry import Reading, on_one_grid, to_ras
 from ..formats._read import printable, read_labels
@@ -23,20 +23,10 @@ from ..reports._compare import compare_report
 from ..reports._slices import Picture, worst_slices
 from ._cases import Case, match
 from ._dataset import naming_for
-from ._run import Result, account, concluded, refuse_unknown, run, saving, together, worker_count
+from ._run import account, concluded, refuse_unknown, run, saving, together, worker_count
 from ._save import as_json, beside, is_json, is_stream, prepare, save
 
 _OPTIONS = inspect.signature(arrays.compare).parameters.keys() - {"pred", "ref", "spacing", "channels", "batch"}
-
-
-@dataclass(frozen=True)
-class Comparison(Result):
-    """What `compare` found."""
-
-    #: A row per case and label: `case`, the columns of `medvox.compare`, and `name` if any label has one.
-    table: Table
-    #: `medvox.aggregate` of those rows.
-    summary: Table
 
 
 class _Scores(NamedTuple):
@@ -47,8 +37,9 @@ class _Scores(NamedTuple):
 
 def _stacked(tables: Sequence[Table]) -> Table:
     """2D cases among 3D ones lack the third coordinate of the worst points, and get -1."""
-    columns = max((table.columns for table in tables), key=len)
-    return Table({c: np.concatenate([t[c] if c in t else np.full(len(t), -1) for t in tables]) for c in columns})
+    roles = roles_of(max(tables, key=lambda table: len(table.columns)))
+    columns = {c: np.concatenate([t[c] if c in t else np.full(len(t), -1) for t in tables]) for c in roles}
+    return with_roles(columns, roles)
 
 
 class _Pair:
@@ -64,41 +55,42 @@ class _Pair:
         regions = self.options.get("regions")
         return [label] if regions is None else list(regions.values())[label]
 
-    def _masks(self, label: int) -> list[Any]:
-        masks = [_labels.mask(volume, self.members(label)) for volume in self.volumes]
-        if (ignore := self.options.get("ignore")) is not None:
-            kept = ~_labels.mask(self.volumes[1], [ignore])
-            masks = [mask & kept for mask in masks]
-        return masks if self.flat is None else [mask.squeeze(self.flat) for mask in masks]
-
-    def _row_by_row(self) -> Table:
-        """Overlapping segments do not fit in one label map, so each row is measured on masks of its own."""
-        regions, labels, tolerance = (self.options.get(name) for name in ("regions", "labels", "tolerance"))
+    def _of_overlapping(self) -> Table:
+        """Overlapping segments fit no label map. Their combinations do, and each row is then a region of those."""
+        regions, labels, ignore = (self.options.get(name) for name in ("regions", "labels", "ignore"))
+        if regions is None and labels is None:
+            labels = sorted(set().union(*map(_labels.present, self.volumes)) - {ignore})
+        rows = {label: [label] for label in labels} if regions is None else regions
+        if not rows:
+            return _no_rows(self.options)
+        maps, combinations = _labels.by_combination(self.volumes, set().union(*rows.values()))
+        absent, ignored = len(combinations), len(combinations) + 1
+        if ignore is not None:
+            maps[1][_labels.mask(self.volumes[1], [ignore])] = ignored
+        coded = {
+            key: [place for place, held in enumerate(combinations) if not held.isdisjoint(members)] or [absent]
+            for key, members in rows.items()
+        }
+        if isinstance(tolerance := self.options.get("tolerance"), Mapping):
+            # A tolerance may be for a label that has no row, but not for such a region. These rows are cut off below.
+            coded |= {key: [absent] for key in tolerance if key not in coded}
+        pred, ref = maps if self.flat is None else (values.squeeze(self.flat) for values in maps)
+        options: dict[str, Any] = {
+            **self.options,
+            "labels": None,
+            "regions": coded,
+            "ignore": None if ignore is None else ignored,
+        }
+        table = arrays.compare(pred, ref, self.spacing, **options)
         if regions is not None:
-            labels = range(len(regions))
-        elif labels is None:
-            labels = sorted(
-                {label for v in self.volumes for label in _labels.present(v)} - {self.options.get("ignore")}
-            )
-        tables = []
-        for place, (label, key) in enumerate(zip(labels, regions or labels, strict=True)):
-            within = tolerance
-            if isinstance(tolerance, Mapping):
-                within = {1: tolerance[key]} if key in tolerance else {0: 0.0}
-            elif len(each := convert.listed(tolerance)) > 1:
-                within = each[place]
-            alone: Any = {**self.options, "labels": [1], "regions": None, "ignore": None, "tolerance": within}
-            pred, ref = self._masks(label)
-            scores = arrays.compare(pred, ref, self.spacing, **alone).to_dict()
-            del scores["label"]
-            tables.append(Table({"label": [label], **({"region": [key]} if regions else {}), **scores}))
-        return _stacked(tables) if tables else _no_rows(self.options)
+            return table
+        columns = {name: values[: len(rows)] for name, values in table.to_dict().items() if name != "region"}
+        return with_roles({**columns, "label": list(rows)}, roles_of(table) | {"label": "key"})
 
     def scores(self) -> Table:
-        flattened = [_labels.flattened(volume) for volume in self.volumes]
-        if any(flat.warnings != volume.warnings for flat, volume in zip(flattened, self.volumes, strict=True)):
-            return self._row_by_row()
-        pred, ref = (volume.squeezed(self.flat)[0][0] for volume in flattened)
+        if any(map(_labels.has_overlap, self.volumes)):
+            return self._of_overlapping()
+        pred, ref = (_labels.flattened(volume).squeezed(self.flat)[0][0] for volume in self.volumes)
         return arrays.compare(pred, ref, self.spacing, **self.options)
 
 
@@ -119,7 +111,8 @@ def _score(reading: Reading, options: Mapping[str, Any], draw: bool, case: Case)
 def _no_rows(options: Mapping[str, Any]) -> Table:
     """The columns that these options give. Bad options raise here, once, and not in every case."""
     voxel = np.zeros((1, 1, 1), np.uint8)
-    return Table({name: column[:0] for name, column in arrays.compare(voxel, voxel, 1, **options).to_dict().items()})
+    table = arrays.compare(voxel, voxel, 1, **options)
+    return with_roles({name: column[:0] for name, column in table.to_dict().items()}, roles_of(table))
 
 
 def _checked(options: dict[str, Any]) -> dict[str, Any]:
@@ -134,7 +127,9 @@ def _checked(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _named(table: Table, names: Sequence[str]) -> Table:
-    return Table({**table.to_dict(), "name": names}) if any(names) and "region" not in table else table
+    if "region" in table or not any(names):
+        return table
+    return with_roles({**table.to_dict(), "name": names}, roles_of(table) | {"name": "key"})
 
 
 def _comparison(
@@ -147,9 +142,10 @@ def _comparison(
     labels = rows["label"].tolist()
     names = [given.get(n) or scores.names.get(n, "") for n, (_, scores) in zip(labels, owners, strict=True)]
     usual = {label: name for label, name in zip(labels[::-1], names[::-1], strict=True) if name}
+    by_case = {"case": np.array([name for name, _ in owners], str), **rows.to_dict()}
     return Comparison(
         **vars(outcome),
-        table=_named(Table({"case": np.array([name for name, _ in owners], str), **rows.to_dict()}), names),
+        table=_named(with_roles(by_case, roles_of(rows) | {"case": "key"}), names),
         summary=_named(by_label, [usual.get(label, "") for label in by_label["label"].tolist()]),
     )
 

@@ -13,10 +13,10 @@ from typing import Any
 
 import yaml
 
+from .._results import Problem
 from ..formats._read import blaming, printable, split_name
 from ..formats._volume import FileError, PathLike, Refused
 from ._cases import Case, Plan, absolute
-from ._run import Problem
 
 
 def _decoded(data: bytes) -> str:

@@ -17,13 +17,14 @@ from numpy.typing import NDArray
 from ..._errors import ArgumentError
 from ..._native import convert
 from ..._patches.grid import Grid
-from ..._table import Table
+from ..._table import with_roles
+from .._results import Patches
 from ..formats._geometry import Reading
 from ..formats._streams import gzip
 from ..formats._volume import MAX_VOXELS, FileError, PathLike, Volume, figures
 from ._cases import Case, absolute, match
 from ._images import read_case
-from ._run import Result, account, concluded, refuse_unknown, run, saving, worker_count
+from ._run import account, concluded, refuse_unknown, run, saving, worker_count
 from ._save import as_json, prepare, save
 
 FORMATS = ("nii.gz", "nii", "npy")
@@ -31,14 +32,8 @@ FORMATS = ("nii.gz", "nii", "npy")
 _OPTIONS = {"stride", "overlap", "offset", "border", "pad", "fill"}
 _BATCH_BYTES = 64 << 20
 _PLACES = [f"{name}_{axis}" for name in ("start", "stop") for axis in range(3)] + [f"origin_{a}" for a in "xyz"]
-
-
-@dataclass(frozen=True)
-class Patches(Result):
-    """What `patches` wrote."""
-
-    #: A row per patch, as in index.csv.
-    index: Table
+#: Of the index's columns that are no scores.
+_ROLES = {"case": "key", "image": "key", "labels": "key", "patch": "index"} | {f"start_{a}": "index" for a in range(3)}
 
 
 def _encoded(voxels: NDArray[Any], volume: Volume, affine: NDArray[np.float64], kind: str) -> bytes:
@@ -182,8 +177,9 @@ def patches(
 
     cases, outcome = run(cutter, plan, executor, 0, progress)
     columns = ["case", "patch", "image", *([] if labels is None else ["labels", "foreground"]), *_PLACES]
+    roles = {name: _ROLES.get(name, "score") for name in columns}
     with saving() as held:
-        index = Table({name: [row[name] for _, rows in cases for row in rows] for name in columns})
+        index = with_roles({name: [row[name] for _, rows in cases for row in rows] for name in columns}, roles)
         save(
             folder / "index_summary.json", as_json({"n_cases": len(cases), "n_patches": len(index), **account(outcome)})
         )

@@ -9,55 +9,19 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
 from ..._errors import ArgumentError, Error
 from ..._native.convert import integer
+from .._results import Interrupted, Problem, Result
 from ..formats._read import printable
-
-if TYPE_CHECKING:
-    from ._cases import Case, Plan
+from ._cases import Case, Plan
 
 _Value = TypeVar("_Value")
-_Result = TypeVar("_Result", bound="Result")
-
-
-class Problem(NamedTuple):
-    """A failure or a warning, and the name of its case."""
-
-    case: str
-    message: str
-
-
-@dataclass(frozen=True)
-class Result:
-    """What became of each case. `finished`, `failed` and `not_run` together hold them all."""
-
-    finished: list[str]
-    failed: list[Problem]
-    #: The cases that an interruption left undone.
-    not_run: list[str]
-    warnings: list[Problem]
-
-    @property
-    def partial(self) -> bool:
-        """Whether the results lack any case."""
-        return bool(self.failed or self.not_run)
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a run. The finished cases have been saved, and are in `result`."""
-
-    def __init__(self, result: Result) -> None:
-        super().__init__(result)
-        self.result = result
-
-    def __str__(self) -> str:
-        return f"{len(self.result.finished)} cases finished, and {len(self.result.not_run)} were not run"
+_Result = TypeVar("_Result", bound=Result)
 
 
 def account(result: Result) -> dict[str, Any]:

@@ -1,0 +1,76 @@
+"""What runs return, and reports read.
+
+Pickles of release 1.0 look for these classes in the modules of `runs`, each of which must go on importing its own.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .._stats.case import CaseStats
+from .._stats.summary import Summary
+from .._table import Table
+
+
+class Problem(NamedTuple):
+    """A failure or a warning, and the name of its case."""
+
+    case: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """What became of each case. `finished`, `failed` and `not_run` together hold them all."""
+
+    finished: list[str]
+    failed: list[Problem]
+    #: The cases that an interruption left undone.
+    not_run: list[str]
+    warnings: list[Problem]
+
+    @property
+    def partial(self) -> bool:
+        """Whether the results lack any case."""
+        return bool(self.failed or self.not_run)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a run. The finished cases have been saved, and are in `result`."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        return f"{len(self.result.finished)} cases finished, and {len(self.result.not_run)} were not run"
+
+
+@dataclass(frozen=True)
+class Comparison(Result):
+    """What `compare` found."""
+
+    #: A row per case and label: `case`, the columns of `medvox.compare`, and `name` if any label has one.
+    table: Table
+    #: `medvox.aggregate` of those rows.
+    summary: Table
+
+
+@dataclass(frozen=True)
+class Analysis(Result):
+    """What `analyze` found."""
+
+    #: The statistics of each case in `finished`.
+    cases: list[CaseStats]
+    summary: Summary
+    #: `stats_summary` and `stats_by_cases`, in MONAI's layout.
+    datastats: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Patches(Result):
+    """What `patches` wrote."""
+
+    #: A row per patch, as in index.csv.
+    index: Table
