@@ -31,7 +31,7 @@ _ROLES = {
     abi.MEDVOX_ROLE_SCORE: "score",
     abi.MEDVOX_ROLE_SETTING: "setting",
 }
-_ROLE_CODES = {None: abi.MEDVOX_ROLE_NONE, **{role: code for code, role in _ROLES.items()}}
+_ROLE_CODES: dict[str | None, int] = {role: code for code, role in _ROLES.items()}
 #: Of a pickle's state. Version 1 has no roles, and does not state its version.
 _PICKLE_VERSION = 2
 _MOST_ROWS_SHOWN, _ROWS_AT_EACH_END = 100, 10
@@ -222,6 +222,6 @@ def write_table(table: Table) -> Handle:
             column.kind, column.values = abi.MEDVOX_COLUMN_TEXT, ctypes.addressof(values)
         alive.append(values)
     handle = Handle("table")
-    roles = _int32s(_ROLE_CODES[table.role(name)] for name in table.columns)
+    roles = _int32s(_ROLE_CODES.get(table.role(name), abi.MEDVOX_ROLE_NONE) for name in table.columns)
     checked("medvox_table_new_with_roles", described, roles, len(described), len(table), handle.pointer)
     return handle

@@ -102,6 +102,7 @@ class DataAnalyzer:
         `transform_list` replaces the loading of each case by MONAI transforms.
         """
         # Here, so that the rest of medvox.monai works without the packages that read files.
+        from ..files._results import Interrupted
         from ..files.formats import _geometry
         from ..files.runs import _analyze, _dataset, _run, _save
 
@@ -132,7 +133,7 @@ class DataAnalyzer:
         for warning in result.warnings:
             warnings.warn(warning.message, stacklevel=2)
         if result.not_run:
-            raise _run.Interrupted(result)
+            raise Interrupted(result)
         if result.failed:
             raise _CasesFailed("; ".join(f"case {case} failed: {cause}" for case, cause in result.failed), "file")
         return datastats

@@ -57,7 +57,8 @@ class _Pair:
 
     def _of_overlapping(self) -> Table:
         """Overlapping segments fit no label map. Their combinations do, and each row is then a region of those."""
-        regions, labels, ignore = (self.options.get(name) for name in ("regions", "labels", "ignore"))
+        regions, ignore = self.options.get("regions"), self.options.get("ignore")
+        labels: Any = self.options.get("labels")
         if regions is None and labels is None:
             labels = sorted(set().union(*map(_labels.present, self.volumes)) - {ignore})
         rows = {label: [label] for label in labels} if regions is None else regions
