@@ -1,9 +1,22 @@
 # Each release's Julia signatures, and proof that a break is found. ffi-tests/julia/runtests.jl includes this.
 
+using Serialization: deserialize, serialize
+
 include("signatures.jl")
 
 @testset "$release" for release in filter(startswith("release-"), readdir(@__DIR__))
     @test Signatures.breaks(readlines(joinpath(@__DIR__, release, "julia-signatures.txt"))) == []
+end
+
+@testset "a serialized table opens" begin
+    stored = deserialize(joinpath(@__DIR__, "release-0cd9485", "table.jls"))
+    @test stored == Medvox.Table(:label => [1, 2], :dice => [0.5, NaN], :status => ["ok", "both_empty"])
+
+    fresh, buffer = Medvox.compare(UInt8[0 1; 1 1], UInt8[1 1; 0 1], (1, 1)), IOBuffer()
+    serialize(buffer, [fresh, fresh])
+    again = deserialize(seekstart(buffer))
+    @test again == [fresh, fresh]
+    @test Medvox.role(again[2], :worst_pred_1) == :index
 end
 
 @testset "a break is found" begin

@@ -15,6 +15,7 @@ both ends. A choice is a `Symbol` or a string. Every function that reads voxels 
 module Medvox
 
 using Libdl: Libdl
+using Serialization: Serialization
 
 # The time goes in the library, so compiling the conversions would only delay the first call.
 Base.Experimental.@compiler_options optimize=0 compile=min infer=false
@@ -30,6 +31,7 @@ include("context.jl")
 include("call.jl")
 include("table.jl")
 include("table_text.jl")
+include("table_storage.jl")
 include("compare.jl")
 include("transform.jl")
 include("stats.jl")
