@@ -1,4 +1,4 @@
-"""The headers, the C tests, the examples, and the C and C++ blocks of the README and docs."""
+"""The headers, the C tests, the examples, and the C and C++ blocks of the Markdown pages."""
 
 import os
 import re
@@ -101,7 +101,7 @@ def test_the_small_call_benchmark_compiles(tmp_path):
 def blocks():
     """Each `c` or `cpp` block, and the `text` block right after it if there is one: what it prints."""
     fences = re.compile(r"^( *)```(c|cpp|c\+\+)\n(.*?)^\1```\n(?:\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
-    for page in [*CHECKOUT.glob("README.md"), *sorted(CHECKOUT.glob("docs/**/*.md"))]:
+    for page in [*sorted(CHECKOUT.glob("*.md")), *sorted(CHECKOUT.glob("docs/**/*.md"))]:
         text = page.read_text()
         for block in fences.finditer(text):
             place = f"{page.name}:{len(text[: block.start(3)].splitlines())}"
@@ -112,7 +112,9 @@ def blocks():
 def test_an_example_in_the_docs(language, source, printed, tmp_path):
     file = tmp_path / ("example.c" if language == "c" else "example.cpp")
     file.write_text(source)
-    if "MEDVOX_KERNEL" in source:  # a kernel, and no program
+    if "MEDVOX_KERNEL" in source:  # a kernel, and no program. The page also shows the header of its parameters.
+        header = re.search(r"```cuh\n *// (\S+)\n(.*?)```", (CHECKOUT / "CONTRIBUTING.md").read_text(), re.DOTALL)
+        (tmp_path / header[1]).write_text(header[2])
         run(os.environ["NVCC"], "-std=c++17", "-x", "cu", "--cubin", f"-I{CHECKOUT / 'cuda'}", file, cwd=tmp_path)
     else:
         output = run(build(language, tmp_path / "example", file), cwd=tmp_path, **BACKENDS["cuda"])
