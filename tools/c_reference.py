@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-# Each room or shared file of src/ffi, in the page's order: its title, and the guides that explain it.
+# By the first word of a path under src/ffi, in the page's order: the title, and the guides that explain the section.
 SECTIONS = {
     "status": ("Errors", ""),
     "context": ("Contexts and calls", ""),
@@ -99,7 +99,7 @@ def entries_of(header: str) -> list[Entry]:
 
 def sections_of(entries: Sequence[Entry], sources: Path) -> dict[str, list[Entry]]:
     declared_in = {
-        name: file.relative_to(sources).parts[0].removesuffix(".rs")
+        name: re.split(r"[/_.]", file.relative_to(sources).as_posix())[0]
         for file in sources.rglob("*.rs")
         for name in RUST_ITEM.findall(file.read_text())
     }
