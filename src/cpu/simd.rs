@@ -65,6 +65,7 @@ static KEPT_LANES: [[u32; 8]; 256] = {
     table
 };
 
+/// Plain Rust, for whatever the target always has.
 #[derive(Clone, Copy)]
 pub struct Baseline;
 
@@ -84,9 +85,9 @@ pub use x86::Avx2;
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
-    use std::sync::atomic::{AtomicU8, Ordering};
 
     use bytemuck::cast;
+    use once_cell::race::OnceBool;
 
     use super::{Bits, Isa, KEPT_LANES, Lanes, Shorts};
 
@@ -97,20 +98,20 @@ mod x86 {
     impl Avx2 {
         #[inline]
         pub fn detect() -> Option<Self> {
-            // 0 until known. No lock, which a fork could catch held.
-            static FOUND: AtomicU8 = AtomicU8::new(0);
-            if FOUND.load(Ordering::Relaxed) == 0 {
-                let present = is_x86_feature_detected!("avx2")
+            // Threads that race here all find the same answer. A lock could be caught held by a fork.
+            static PRESENT: OnceBool = OnceBool::new();
+            let present = PRESENT.get_or_init(|| {
+                is_x86_feature_detected!("avx2")
                     && is_x86_feature_detected!("bmi1")
                     && is_x86_feature_detected!("bmi2")
                     && is_x86_feature_detected!("lzcnt")
                     && is_x86_feature_detected!("popcnt")
-                    && std::env::var_os("MEDVOX_SIMD").is_none_or(|choice| choice != "baseline");
-                FOUND.store(1 + u8::from(present), Ordering::Relaxed);
-            }
-            (FOUND.load(Ordering::Relaxed) == 2).then_some(Self(()))
+                    && std::env::var_os("MEDVOX_SIMD").is_none_or(|choice| choice != "baseline")
+            });
+            present.then_some(Self(()))
         }
 
+        /// Runs `body` with the instructions on, as far as it is inlined.
         #[inline(always)]
         pub fn enable<R>(self, body: impl FnOnce() -> R) -> R {
             #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
@@ -148,6 +149,7 @@ mod x86 {
         fn first_or(self, values: Lanes, count: usize, other: f32) -> Lanes {
             // SAFETY: `self` proves AVX2.
             unsafe {
+                // The last entry of the table is the lanes' own numbers.
                 let first = _mm256_cmpgt_epi32(_mm256_set1_epi32(count.min(8) as i32), cast(KEPT_LANES[255]));
                 cast(_mm256_blendv_ps(_mm256_set1_ps(other), cast(values), cast(first)))
             }
@@ -180,6 +182,7 @@ mod x86 {
                         for i in 0..2 {
                             let (low, high) =
                                 (compare!(_mm256_cmpeq_epi16, 2 * i), compare!(_mm256_cmpeq_epi16, 2 * i + 1));
+                            // Packing works within each half, so the middle quarters change places afterwards.
                             let bytes = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(low, high));
                             equal |= u64::from(_mm256_movemask_epi8(bytes) as u32) << (32 * i);
                         }
@@ -233,26 +236,6 @@ impl Baseline {
     }
 }
 
-/// Asks for the element `ahead` places after `from` to be brought into the cache. The address need not be valid.
-#[inline(always)]
-pub fn prefetch<T>(from: *const T, ahead: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(from.wrapping_add(ahead).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (from, ahead);
-}
-
-/// As [`prefetch`], for the first KiB of a row.
-#[inline(always)]
-pub fn prefetch_row<T>(row: *const T, length: usize) {
-    let bytes = (length * size_of::<T>()).min(1024);
-    (0..bytes + 63).step_by(64).for_each(|byte| prefetch(row.cast::<u8>(), byte.min(bytes - 1)));
-}
-
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
@@ -266,6 +249,7 @@ pub fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cpu::testing::Noise;
 
     fn finds_each_difference<T: Bits>(top_bit: T) {
         for position in 0..64 {
@@ -282,5 +266,31 @@ mod tests {
         finds_each_difference(1u16 << 15);
         finds_each_difference(1u32 << 31);
         finds_each_difference(1u64 << 63);
+    }
+
+    fn check_lanes(isa: impl Isa) {
+        let mut noise = Noise::default();
+        for keep in 0..=u8::MAX {
+            let [a, b]: [Lanes; 2] = [0; 2].map(|_| [0; 8].map(|_| noise.below(5) as f32 - 2.0));
+            let kept: Vec<_> = ones(keep.into()).map(|lane| a[lane]).collect();
+            assert_eq!(isa.compress(a, keep)[..kept.len()], kept);
+            let count = usize::from(keep % 12);
+            for lane in 0..8 {
+                assert_eq!(isa.at_most(a, b) >> lane & 1 == 1, a[lane] <= b[lane]);
+                assert_eq!(isa.least(a, b)[lane], a[lane].min(b[lane]));
+                assert_eq!(isa.first_or(a, count, 9.0)[lane], if lane < count { a[lane] } else { 9.0 });
+            }
+            let [low, high, values]: [Shorts; 3] = [0; 3].map(|_| [0; 16].map(|_| noise.bits() as u16));
+            let [lowered, raised] = isa.widen([low, high], values, 0x8000);
+            for (lane, level) in values.map(|value| value ^ 0x8000).into_iter().enumerate() {
+                assert_eq!((lowered[lane], raised[lane]), (low[lane].min(level), high[lane].max(level)));
+            }
+        }
+    }
+
+    #[test]
+    fn lane_operations_match_their_definitions() {
+        check_lanes(Baseline);
+        vectorised!(isa => check_lanes(isa));
     }
 }

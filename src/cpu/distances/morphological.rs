@@ -1,7 +1,11 @@
 //! The morphological distance, as the city-block transform of both masks in their common box.
+//!
+//! The number of dilations that it takes to reach a voxel is its city-block distance. So in place of dilating again and
+//! again, two sweeps along each axis find all the counts, however far apart the masks are. The last sweep also fills the
+//! histogram, while its rows are in the cache.
 
-use super::transform::mask::{self, Reader};
-use super::transform::{TASK, store};
+use super::mask::{self, Reader};
+use super::rows::{TASK, store};
 use crate::cpu::Workers;
 use crate::cpu::threads::ranges;
 use crate::model::distances::morphological::{Histogram, Survey, map_bits};
@@ -27,6 +31,7 @@ pub fn run(workers: Workers, labels: [View; 2], mask: Mask, mut map: Option<View
     Ok((survey, measure(workers, &labels, &readers, survey.bins(), map)?))
 }
 
+/// The masks' sizes, overlap and common box. Also checks that every voxel is a label.
 fn survey(workers: Workers, labels: &[View; 2], readers: &[Reader; 2]) -> Result<Survey> {
     let &[planes, rows, width] = labels[0].shape() else { unreachable!("the views are 3D") };
     let start = || Ok((Survey::EMPTY, alloc::zeroed::<u8>(2 * width)?));
@@ -49,6 +54,7 @@ fn survey_row([i, j]: [usize; 2], a: &[u8], b: &[u8]) -> Survey {
     for (k, (&a, &b)) in a.iter().zip(b).enumerate() {
         let (k, a, b) = (k as u32, u32::from(a), u32::from(b));
         counts = [counts[0].wrapping_add(a), counts[1].wrapping_add(b), counts[2].wrapping_add(a & b)];
+        // All ones outside both masks, which moves neither end. A branch would not be vectorised.
         let outside = (a | b).wrapping_sub(1);
         (start, stop) = (start.min(k | outside), stop.max(k.wrapping_add(1) & !outside));
     }
@@ -104,10 +110,12 @@ fn measure<T: Steps>(
     let slabs = steps.chunks_mut(thickness * area).enumerate();
     let within_planes = |flags: &mut Vec<u8>, (number, slab): (usize, &mut [T])| {
         for (i, plane) in (number * thickness..).zip(slab.chunks_exact_mut(area)) {
-            for (half, row) in plane.chunks_exact_mut(width).enumerate() {
-                match readers[half % 2].read(&labels[half % 2], [i, half / 2], flags) {
-                    true => along_row(flags, row),
-                    false => row.fill(T::FAR),
+            for (j, both) in plane.chunks_exact_mut(2 * width).enumerate() {
+                for (row, (reader, labels)) in both.chunks_exact_mut(width).zip(readers.iter().zip(labels)) {
+                    match reader.read(labels, [i, j], flags) {
+                        true => along_row(flags, row),
+                        false => row.fill(T::FAR),
+                    }
                 }
             }
             across_rows(plane, 2 * width);
@@ -146,6 +154,7 @@ fn measure<T: Steps>(
     Ok(histogram)
 }
 
+/// The steps to the nearest flag within the row.
 fn along_row<T: Steps>(flags: &[u8], row: &mut [T]) {
     let mut since = T::FAR;
     for (steps, &inside) in row.iter_mut().zip(flags) {
@@ -158,6 +167,7 @@ fn along_row<T: Steps>(flags: &[u8], row: &mut [T]) {
     }
 }
 
+/// Extends the steps within rows to steps within the plane.
 fn across_rows<T: Steps>(plane: &mut [T], width: usize) {
     let starts = (0..plane.len() - width).step_by(width);
     for start in starts.clone() {
@@ -170,6 +180,7 @@ fn across_rows<T: Steps>(plane: &mut [T], width: usize) {
     }
 }
 
+/// Lets each voxel go by way of its neighbour.
 fn relax<T: Steps>(row: &mut [T], neighbour: &[T]) {
     vectorised!(_ => for (steps, neighbour) in row.iter_mut().zip(neighbour) {
         *steps = neighbour.next().min(*steps);
@@ -197,6 +208,25 @@ fn tally<T: Steps>(row: &[T], histogram: &mut [[u64; 2]], mut map: Option<(ViewM
             let (dtype, start) = (plane.view().dtype(), number * CHUNK);
             let part = plane.reborrow().slice(1, start..start + to_a.len());
             store(part, *j, &values[..to_a.len()], |steps| map_bits(dtype, steps));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::testing::Noise;
+
+    #[test]
+    fn sweeps_give_the_city_block_distance_within_a_plane() {
+        let (mut noise, width) = (Noise::default(), 23);
+        let flags: Vec<u8> = (0..17 * width).map(|_| u8::from(noise.below(60) == 0)).collect();
+        let mut plane = vec![0u16; flags.len()];
+        flags.chunks(width).zip(plane.chunks_mut(width)).for_each(|(flags, row)| along_row(flags, row));
+        across_rows(&mut plane, width);
+        for (at, &steps) in plane.iter().enumerate() {
+            let to = |site: usize| (site / width).abs_diff(at / width) + (site % width).abs_diff(at % width);
+            assert_eq!(Some(steps.into()), (0..flags.len()).filter(|&site| flags[site] == 1).map(to).min());
         }
     }
 }

@@ -1,126 +1,20 @@
-//! Extraction. A window is a few boxes, each a plain, mirrored or repeated part of the image, or the fill.
+//! Extraction, a tile of the output at a time.
+//!
+//! A task is the same tile of several neighbouring windows, so the source that they share is read from memory once. A
+//! small output is written directly. A large one is streamed past the cache: straight from the image where its rows fill
+//! whole cache lines, and otherwise from a buffer in which the tile is first put together.
 
-use super::copy::{Store, copy, streams_directly};
+use super::copy::{Store, copy_all, streams_directly};
+use super::tiles::{Buffer, TASK_BYTES, spread, tiles};
+use super::windows::Reader;
 use crate::cpu::Workers;
-use crate::model::patches::pad::{Run, from_bits};
 use crate::model::patches::patch::{self, Size, Windows, size_of_view};
-use crate::model::{DType, Result, View, ViewMut, alloc};
-use crate::with_bits;
+use crate::model::{Result, View, ViewMut};
 
 /// A tile fits the L2 cache with room to spare.
 const TILE_BYTES: usize = 64 << 10;
 /// A tile that is transposed needs more room, to be read and written in long stretches.
 const TURNED_TILE_BYTES: usize = 300 << 10;
-/// What a thread takes at a time: the same tile of neighbouring windows, which share much of their source.
-pub const TASK_BYTES: usize = 1 << 20;
-
-/// Reads tiles of windows, with the axes in a chosen order.
-pub struct Reader<'a> {
-    image: View<'a>,
-    windows: &'a Windows<'a>,
-    order: [usize; 4],
-}
-
-impl<'a> Reader<'a> {
-    pub fn new(image: &View<'a>, windows: &'a Windows<'a>, order: [usize; 4]) -> Self {
-        Self { image: image.permuted(&order), windows, order }
-    }
-
-    /// A part of a window where it lies, if it has no padding.
-    pub fn in_place(&self, window: usize, corner: Size, size: Size) -> Option<View<'a>> {
-        let start = (self.windows.start)(window)?;
-        (0..4).try_fold(self.image, |view, axis| {
-            let first = usize::try_from(start[self.order[axis]] + corner[axis] as i64).ok()?;
-            (first + size[axis] <= view.shape()[axis]).then(|| view.slice(axis, first..first + size[axis]))
-        })
-    }
-
-    /// Fills `out` with the part of a window that starts at `corner`.
-    pub fn read(&self, window: usize, corner: Size, out: &mut ViewMut) -> Result<()> {
-        let mut runs = size_of_view(&out.view()).map(|length| Run::repeat(0, length));
-        match (self.windows.start)(window) {
-            Some(start) => {
-                let start = std::array::from_fn(|axis| start[self.order[axis]] + corner[axis] as i64);
-                self.split(0, &start, &mut runs, out)
-            }
-            None => self.fill(&runs, out),
-        }
-    }
-
-    /// `runs` holds the chosen run of each axis before `axis`, and the whole of the others.
-    fn split(&self, axis: usize, start: &[i64; 4], runs: &mut [Run; 4], out: &mut ViewMut) -> Result<()> {
-        let (whole, mut to) = (runs[axis], 0);
-        while to < whole.length {
-            let (run, mapped) = self.windows.pad.run(start[axis], to, whole.length, self.image.shape()[axis]);
-            (runs[axis], to) = (run, to + run.length);
-            match (mapped, axis) {
-                (false, _) => self.fill(runs, out)?,
-                (true, 3) => copy(&self.image, out, runs, Store::Cached),
-                (true, _) => self.split(axis + 1, start, runs, out)?,
-            }
-        }
-        runs[axis] = whole;
-        Ok(())
-    }
-
-    fn fill(&self, runs: &[Run; 4], out: &mut ViewMut) -> Result<()> {
-        with_bits!(self.image.dtype(), T => {
-            let fill = [from_bits::<T>(self.windows.fill)];
-            let runs = runs.map(|run| Run::repeat(run.to, run.length));
-            copy(&View::from_slice("fill", &fill, &[1; 4])?, out, &runs, Store::Cached);
-        });
-        Ok(())
-    }
-}
-
-/// A thread's room for one tile of any type, from the start of a cache line.
-pub struct Buffer(Vec<u64>);
-
-impl Buffer {
-    pub fn new(tile: Size, dtype: DType) -> Result<Self> {
-        alloc::zeroed((tile.iter().product::<usize>() * dtype.size()).div_ceil(8) + 8).map(Self)
-    }
-
-    pub fn values<T: bytemuck::Pod>(&mut self, size: Size) -> &mut [T] {
-        let aligned = (self.0.as_ptr() as usize).wrapping_neg() % 64 / 8;
-        &mut bytemuck::cast_slice_mut(&mut self.0[aligned..])[..size.iter().product()]
-    }
-
-    pub fn view(&mut self, size: Size, dtype: DType) -> Result<ViewMut<'_>> {
-        with_bits!(dtype, T => ViewMut::from_slice("tile", self.values::<T>(size), &size))
-    }
-}
-
-pub fn copy_all(source: &View, out: &mut ViewMut, store: Store) {
-    copy(source, out, &size_of_view(source).map(|length| Run::forward(0, 0, length)), store);
-}
-
-/// The parts of a view in C order, each with its corner.
-pub fn tiles<'a, const RANK: usize>(
-    view: ViewMut<'a>,
-    tile: [usize; RANK],
-) -> impl Iterator<Item = ([usize; RANK], ViewMut<'a>)> + Send {
-    let count: usize = view.view().shape().iter().zip(tile).map(|(length, step)| length.div_ceil(step)).product();
-    let mut parts: Box<dyn Iterator<Item = _> + Send> = Box::new(std::iter::once(([0; RANK], view)));
-    for (axis, step) in tile.into_iter().enumerate() {
-        parts = Box::new(parts.flat_map(move |(mut corner, part): ([usize; RANK], ViewMut<'a>)| {
-            part.chunks(axis, step).map(move |(start, part)| {
-                corner[axis] = start;
-                (corner, part)
-            })
-        }));
-    }
-    // The count tells the workers how far they are.
-    (0..count).map_while(move |_| parts.next())
-}
-
-/// Deals out tasks from as many distant stretches as there are threads. Threads that first touch the same huge page
-/// each clear it, so neighbouring tasks should not run at once.
-pub fn spread<T: Send>(tasks: impl Iterator<Item = T>, threads: usize) -> Result<impl Iterator<Item = T> + Send> {
-    let mut tasks = alloc::collect(tasks.map(Some))?;
-    let stretch = tasks.len().div_ceil(threads);
-    Ok((0..stretch * threads).filter_map(move |turn| tasks.get_mut(turn % threads * stretch + turn / threads)?.take()))
-}
 
 /// A tile that is long both on the output's fastest axis, which is the last, and on the image's.
 fn output_tile(size: Size, image: &View) -> Size {
@@ -136,10 +30,11 @@ fn output_tile(size: Size, image: &View) -> Size {
     patch::tile(bounded, order, elements)
 }
 
+/// `out` has an axis for the windows, and then the four of `image`.
 pub fn extract(workers: Workers, image: &View, windows: &Windows, mut out: ViewMut) -> Result<()> {
     let (dtype, order) = (image.dtype(), out.view().index(0, 0).memory_order());
     let reader = Reader::new(image, windows, order);
-    let tile = output_tile(order.map(|axis| windows.size[axis]), &reader.image);
+    let tile = output_tile(order.map(|axis| windows.size[axis]), &image.permuted(&order));
     let bytes = out.view().len() * dtype.size();
     let task_bytes = (bytes / (8 * workers.threads())).clamp(TASK_BYTES, 4 * TASK_BYTES);
     let group = task_bytes / (tile.iter().product::<usize>() * dtype.size());

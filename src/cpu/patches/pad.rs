@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::extract::tiles;
+use super::tiles::tiles;
 use crate::cpu::Workers;
 use crate::model::line::LineMut;
 use crate::model::patches::pad::{Computed, from_bits};
@@ -48,6 +48,7 @@ pub fn extend(workers: Workers, mut out: ViewMut, inside: &[Range<usize>], mode:
     Ok(())
 }
 
+/// Fills `line` on both sides of `inside`. `values` is room for what lies inside.
 fn extend_line<T: Element>(
     mut line: LineMut<T>,
     inside: Range<usize>,

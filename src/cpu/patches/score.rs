@@ -1,9 +1,10 @@
 //! Scores. Windows are read a tile at a time, in place where they can be, so none is ever held whole.
 
 use super::copy::AHEAD;
-use super::extract::{Buffer, Reader, TASK_BYTES};
+use super::tiles::{Buffer, TASK_BYTES};
+use super::windows::Reader;
 use crate::cpu::Workers;
-use crate::cpu::simd::prefetch_row;
+use crate::cpu::memory::prefetch_row;
 use crate::model::patches::patch::{self, Score, Size, Total, Windows, size_of_view};
 use crate::model::{DType, Element, Result, View, alloc};
 use crate::{vectorised, with_bits, with_element};
@@ -108,6 +109,7 @@ fn sum_integers<T: Element>(tile: &View) -> i128 {
     sum
 }
 
+/// Sums in [`LANES`] independent lanes, which vectorises and fixes the order of the additions on any processor.
 #[inline(always)]
 fn sum_floats<T: Element>(tile: &View) -> f64 {
     let (mut lanes, mut rest) = ([0.0; LANES], 0.0);

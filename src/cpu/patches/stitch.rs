@@ -1,13 +1,21 @@
 //! Stitching. Each tile of the output gathers from the patches that cover it, and is written once.
+//!
+//! ```text
+//! for each tile of the output:
+//!     for each patch that touches it, in order: blend the part that lies inside      (blend)
+//!     copy the tile out
+//! ```
+//!
+//! A tile stays in the cache while its patches join it, so each patch is read once and each voxel written once. No two
+//! threads share a voxel, so there are no atomics, and the order of the patches is the same on any number of threads.
 
-use std::ops::{Add, Div, Mul, Range};
+use std::ops::Range;
 
-use bytemuck::Zeroable;
-
-use super::copy::{Store, copy};
-use super::extract::{Buffer, copy_all, spread, tiles};
+use super::blend::{Nearest, Rule, Tile, Weighted};
+use super::copy::{Store, copy, copy_all};
+use super::tiles::{Buffer, spread, tiles};
 use crate::cpu::Workers;
-use crate::cpu::simd::prefetch_row;
+use crate::cpu::memory::prefetch_row;
 use crate::model::patches::pad::{Run, from_bits};
 use crate::model::patches::patch::{self, Size, size_of_view};
 use crate::model::patches::stitch::{Blend, Member, Region, Stitch, clip};
@@ -17,58 +25,6 @@ use crate::{vectorised, with_bits, with_element};
 const TILE_ELEMENTS: usize = 16384;
 /// Rows longer than this would leave a tile too few of them to follow a patch in memory.
 const LONGEST_ROW: usize = 1024;
-
-/// How a row of a patch joins what its voxels already hold.
-trait Rule: Sized {
-    type Value: Element;
-    /// What a voxel remembers of its patches so far.
-    type Mark: Element;
-    const UNCOVERED: f64;
-    /// Joins the profiles of two axes.
-    fn join(a: Self::Mark, b: Self::Mark) -> Self::Mark;
-    /// The new value and mark of a voxel.
-    fn step(held: (Self::Value, Self::Mark), value: Self::Value, mark: Self::Mark) -> (Self::Value, Self::Mark);
-}
-
-/// A running weighted mean, with the total weight as its mark.
-struct Weighted<T>(T);
-
-impl<T: Element + Add<Output = T> + Mul<Output = T> + Div<Output = T>> Rule for Weighted<T> {
-    type Value = T;
-    type Mark = T;
-    const UNCOVERED: f64 = 0.0;
-
-    #[inline(always)]
-    fn join(a: T, b: T) -> T {
-        a * b
-    }
-
-    #[inline(always)]
-    fn step((mean, before): (T, T), value: T, weight: T) -> (T, T) {
-        let blended = (mean * before + value * weight) / (before + weight);
-        // Patches that agree give their value back exactly.
-        (if (before == T::zeroed()) | (mean == value) { value } else { blended }, before + weight)
-    }
-}
-
-/// The value whose patch has the nearest centre, with the squared distance as its mark.
-struct Nearest<T>(T);
-
-impl<T: Element> Rule for Nearest<T> {
-    type Value = T;
-    type Mark = f64;
-    const UNCOVERED: f64 = f64::INFINITY;
-
-    #[inline(always)]
-    fn join(a: f64, b: f64) -> f64 {
-        a + b
-    }
-
-    #[inline(always)]
-    fn step((held, nearest): (T, f64), value: T, distance: f64) -> (T, f64) {
-        (if distance < nearest { value } else { held }, if distance < nearest { distance } else { nearest })
-    }
-}
 
 /// A call with its axes in the order of the output's rows.
 struct Job<'a> {
@@ -81,6 +37,7 @@ struct Job<'a> {
 
 /// The part of a tile that a patch covers.
 struct Piece {
+    /// The patch's position in this batch. `None` for a patch of an earlier one.
     slot: Option<usize>,
     runs: [Run; 4],
 }
@@ -118,9 +75,11 @@ pub fn stitch(workers: Workers, stitch: &Stitch, patches: &View, region: &Region
     }
 }
 
+/// A tile's corner, the patches that may touch it, and its part of the output.
 type Task<'a> = (Size, &'a [Member], ViewMut<'a>);
 
 impl Job<'_> {
+    /// The pieces of the tile of `size` at `corner`.
     fn pieces(&self, corner: Size, members: &[Member], size: Size) -> impl Iterator<Item = Piece> {
         let patch = size_of_view(&self.patches);
         members.iter().filter_map(move |member| {
@@ -203,68 +162,7 @@ impl Job<'_> {
     }
 }
 
-/// A tile while its patches join it. Patches mostly come from left to right, so each row is set up only as far as they
-/// have reached, and what lies beyond is a plain copy.
-struct Tile<'a, R: Rule> {
-    size: Size,
-    values: &'a mut [R::Value],
-    marks: &'a mut [R::Mark],
-    reached: &'a mut [usize],
-    /// `None` if `values` holds the earlier batches.
-    fill: Option<R::Value>,
-}
-
-impl<R: Rule> Tile<'_, R> {
-    /// Sets up a row as far as `column`, with what is new marked as uncovered.
-    #[inline(always)]
-    fn skip_to(&mut self, row: usize, column: usize) {
-        if self.reached[row] < column {
-            let gap = row * self.size[3] + self.reached[row]..row * self.size[3] + column;
-            self.fill.inspect(|&fill| self.values[gap.clone()].fill(fill));
-            self.marks[gap].fill(R::Mark::from_f64(R::UNCOVERED));
-            self.reached[row] = column;
-        }
-    }
-
-    /// For a patch of an earlier batch, whose values are already in.
-    fn remember(&mut self, row: usize, column: usize, profile: &[R::Mark], outer: R::Mark) {
-        self.skip_to(row, column + profile.len());
-        let unused = R::Value::zeroed();
-        for (mark, &inner) in self.marks[row * self.size[3] + column..].iter_mut().zip(profile) {
-            *mark = R::step((unused, *mark), unused, R::join(outer, inner)).1;
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, row: usize, column: usize, source: &[R::Value], profile: &[R::Mark], outer: R::Mark) {
-        self.skip_to(row, column);
-        let (at, length) = (row * self.size[3] + column, source.len());
-        let known = length.min(self.reached[row] - column);
-        self.reached[row] += length - known;
-        let (values, marks) = (&mut self.values[at..at + length], &mut self.marks[at..at + length]);
-        add_row::<R>(values, marks, source, &profile[..length], outer, known);
-    }
-}
-
-/// A function of its own, so that the compiler knows the slices to be apart.
-#[inline(always)]
-fn add_row<R: Rule>(
-    values: &mut [R::Value],
-    marks: &mut [R::Mark],
-    source: &[R::Value],
-    profile: &[R::Mark],
-    outer: R::Mark,
-    known: usize,
-) {
-    for ((value, mark), (&new, &inner)) in values[..known].iter_mut().zip(&mut *marks).zip(source.iter().zip(profile)) {
-        (*value, *mark) = R::step((*value, *mark), new, R::join(outer, inner));
-    }
-    let rest = values[known..].iter_mut().zip(&mut marks[known..]).zip(source[known..].iter().zip(&profile[known..]));
-    for ((value, mark), (&new, &inner)) in rest {
-        (*value, *mark) = (new, R::join(outer, inner));
-    }
-}
-
+/// A row of `plane` as `T`, in `buffer`.
 fn convert<'a, T: Element>(plane: &View, row: usize, buffer: &'a mut [T]) -> &'a [T] {
     let out = &mut buffer[..plane.shape()[1]];
     with_element!(plane.dtype(), S => {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::runs::{LONGEST_RUN, shares, stretches};
+use super::pieces::LONGEST_RUN;
+use super::stretches::{shares, stretches};
 use crate::cpu::Workers;
 use crate::model::stats::Bounds;
 use crate::model::{Element, Result, View};

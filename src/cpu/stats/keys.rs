@@ -1,8 +1,12 @@
 //! Intensities as signed integers that sort as the intensities do.
+//!
+//! An integer is its own key. A float's key is its bit pattern, with the order of the negative ones reversed. So one
+//! body of integer code bins and selects every type, and the keys of NaN and infinity lie outside all others, where the
+//! least and greatest key of a batch reveal them with no test of each value.
 
 use std::marker::PhantomData;
 
-use bytemuck::{Pod, cast};
+use bytemuck::Pod;
 use half::{bf16, f16};
 
 use crate::model::DType;
@@ -17,9 +21,11 @@ pub trait Key: Pod + Ord + Into<i64> + Send + Sync {
     /// The key of infinity, and so above that of any finite float.
     const INFINITY: Self;
 
-    fn wrap(wide: i64) -> Self;
+    /// Keeps the low bits.
+    fn wrap(key: i64) -> Self;
     /// Fills `keys` from the bytes of as many values, and returns the least and the greatest.
     fn convert(dtype: DType, bytes: &[u8], keys: &mut [Self]) -> (Self, Self);
+    /// The float whose key this is.
     fn float(self) -> f64;
 
     /// How far this key lies above `base`, which is not greater.
@@ -52,7 +58,7 @@ macro_rules! mirror {
 
 /// The key of a float32, given its bits.
 #[inline(always)]
-pub fn single_key(bits: u32) -> i32 {
+pub fn float32_key(bits: u32) -> i32 {
     mirror!(bits, i32)
 }
 
@@ -62,8 +68,8 @@ impl Key for i32 {
     const INFINITY: Self = f32::INFINITY.to_bits() as Self;
 
     #[inline(always)]
-    fn wrap(wide: i64) -> Self {
-        wide as Self
+    fn wrap(key: i64) -> Self {
+        key as Self
     }
 
     #[inline(always)]
@@ -73,9 +79,9 @@ impl Key for i32 {
             DType::I8 => each::<i8, _>(bytes, keys, Self::from),
             DType::U16 => each::<u16, _>(bytes, keys, Self::from),
             DType::I16 => each::<i16, _>(bytes, keys, Self::from),
-            DType::F16 => each(bytes, keys, |value: f16| single_key(value.to_f32().to_bits())),
-            DType::BF16 => each(bytes, keys, |value: bf16| single_key(value.to_f32().to_bits())),
-            DType::F32 => each(bytes, keys, single_key),
+            DType::F16 => each(bytes, keys, |value: f16| float32_key(value.to_f32().to_bits())),
+            DType::BF16 => each(bytes, keys, |value: bf16| float32_key(value.to_f32().to_bits())),
+            DType::F32 => each(bytes, keys, float32_key),
             _ => each(bytes, keys, |value: Self| value),
         }
     }
@@ -92,8 +98,8 @@ impl Key for i64 {
     const INFINITY: Self = f64::INFINITY.to_bits() as Self;
 
     #[inline(always)]
-    fn wrap(wide: i64) -> Self {
-        wide
+    fn wrap(key: i64) -> Self {
+        key
     }
 
     #[inline(always)]
@@ -112,7 +118,7 @@ impl Key for i64 {
     }
 }
 
-pub fn needs_wide_keys(dtype: DType) -> bool {
+pub fn needs_64_bit_keys(dtype: DType) -> bool {
     dtype.size() == 8 || dtype == DType::U32
 }
 
@@ -149,18 +155,20 @@ impl<K: Key> Coding<K> {
         Self { dtype, key: PhantomData }
     }
 
-    pub fn is_float(self) -> bool {
+    /// Whether the keys are those of floats. So they are for `u64`, which does not fit an `i64` and is read as `f64`.
+    pub fn has_float_keys(self) -> bool {
         self.dtype.is_float() || self.dtype == DType::U64
     }
 
     #[inline(always)]
     pub fn value(self, key: K) -> f64 {
-        if self.is_float() { key.float() } else { key.into() as f64 }
+        if self.has_float_keys() { key.float() } else { key.into() as f64 }
     }
 
     pub fn extent(self, seen: &Seen<K>) -> Extent {
         match seen.counts.finite {
             0 => seen.counts,
+            // Adding 0 turns -0 into 0.
             _ => Extent { low: self.value(seen.low) + 0.0, high: self.value(seen.high) + 0.0, ..seen.counts },
         }
     }
@@ -169,13 +177,14 @@ impl<K: Key> Coding<K> {
     pub fn finite_keys<'a>(self, batch: &[u8], room: &'a mut [K], seen: &mut Seen<K>) -> &'a mut [K] {
         let mut keys = &mut room[..batch.len() / self.dtype.size()];
         let (mut low, mut high) = vectorised!(_ => K::convert(self.dtype, batch, keys));
-        let infinities = [K::wrap(!K::INFINITY.into()), K::INFINITY];
-        if self.is_float() && (low <= infinities[0] || high >= infinities[1]) {
+        let (minus_infinity, infinity) = (K::wrap(!K::INFINITY.into()), K::INFINITY);
+        if self.has_float_keys() && (low <= minus_infinity || high >= infinity) {
             let mut kept = 0;
             for i in 0..keys.len() {
                 match keys[i] {
-                    key if key > infinities[0] && key < infinities[1] => (keys[kept], kept) = (key, kept + 1),
-                    key if infinities.contains(&key) => seen.counts.infinite[usize::from(key == infinities[1])] += 1,
+                    key if key > minus_infinity && key < infinity => (keys[kept], kept) = (key, kept + 1),
+                    key if key == minus_infinity => seen.counts.infinite[0] += 1,
+                    key if key == infinity => seen.counts.infinite[1] += 1,
                     _ => seen.counts.nan += 1,
                 }
             }
@@ -193,7 +202,7 @@ impl<K: Key> Coding<K> {
         // From here on, consecutive bit patterns are one bin apart.
         let origin = (1 << (f32::MANTISSA_DIGITS - 1 - bits)) as f32;
         let bin = move |value: f64| (frame.deviation(value) as f32 + origin).to_bits() as u16;
-        vectorised!(_ => match self.is_float() {
+        vectorised!(_ => match self.has_float_keys() {
             true => bins.iter_mut().zip(keys).for_each(move |(slot, key)| *slot = bin(key.float())),
             false => bins.iter_mut().zip(keys).for_each(move |(slot, &key)| *slot = bin(key.into() as f64)),
         })
@@ -202,9 +211,9 @@ impl<K: Key> Coding<K> {
     /// Without `FINE` the low limbs are left out, which takes less than half the time.
     pub fn add_terms<const FINE: bool>(self, keys: &[K], frame: Frame, sums: &mut Sums) {
         for keys in keys.chunks(MOST_TERMS) {
-            sums.add(vectorised!(_ => match self.is_float() {
-                true => total::<FINE>([0; 4], keys.iter().map(|key| key.float()), frame),
-                false => total::<FINE>([0; 4], keys.iter().map(|&key| key.into() as f64), frame),
+            sums.add(vectorised!(_ => match self.has_float_keys() {
+                true => sum_terms::<FINE>([0; 4], keys.iter().map(|key| key.float()), frame),
+                false => sum_terms::<FINE>([0; 4], keys.iter().map(|&key| key.into() as f64), frame),
             }));
         }
     }
@@ -212,58 +221,43 @@ impl<K: Key> Coding<K> {
 
 /// `start` plus the terms of `values`, as in [`Coding::add_terms`].
 #[inline(always)]
-pub fn total<const FINE: bool>(start: Limbs, values: impl Iterator<Item = f64>, frame: Frame) -> Limbs {
+pub fn sum_terms<const FINE: bool>(start: Limbs, values: impl Iterator<Item = f64>, frame: Frame) -> Limbs {
     values.fold(start, |sums, value| {
         let terms = frame.terms(value);
         std::array::from_fn(|limb| if FINE || limb % 2 == 0 { sums[limb].wrapping_add(terms[limb]) } else { 0 })
     })
 }
 
+/// The least and the greatest key.
 #[inline(always)]
 pub fn range<K: Key>(keys: impl Iterator<Item = K>) -> (K, K) {
     keys.fold((K::GREATEST, K::LEAST), |(low, high), key| (low.min(key), high.max(key)))
 }
 
-/// Values are counted this many at a time.
-pub const BLOCK: usize = 32;
-
-/// Calls `add(value, times)` so that each of `values` is counted once.
-#[inline(always)]
-pub fn count_by<T: Pod + Eq>(values: &[T], mut add: impl FnMut(T, u32)) {
-    let (blocks, rest) = values.as_chunks();
-    for block in blocks {
-        count_block(block, &mut add);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    /// The keys of the finite `values`, turned back into values, and the extent of all.
+    fn decoded<T: Pod, K: Key>(dtype: DType, values: &[T]) -> (Vec<f64>, Extent) {
+        let (coding, mut room, mut seen) = (Coding::<K>::new(dtype), vec![K::LEAST; values.len()], Seen::NOTHING);
+        let keys = coding.finite_keys(bytemuck::cast_slice(values), &mut room, &mut seen);
+        assert!(keys.is_sorted());
+        (keys.iter().map(|&key| coding.value(key)).collect(), coding.extent(&seen))
     }
-    rest.iter().for_each(|&value| add(value, 1));
-}
 
-/// As [`count_by`]. A block of one value, such as padding, is added at a stroke: one by one, each increment would wait
-/// for the one before.
-#[inline(always)]
-pub fn count_block<T: Pod + Eq>(block: &[T; BLOCK], mut add: impl FnMut(T, u32)) {
-    let bytes = bytemuck::bytes_of(block);
-    if bytes.first_chunk::<8>() == bytes.last_chunk() && block.iter().fold(true, |same, &v| same & (v == block[0])) {
-        return add(block[0], BLOCK as u32);
+    #[test]
+    fn keys_sort_as_values_do_and_lead_back_to_them() {
+        let floats = [f32::MIN, -1.5, -1e-40, -0.0, 0.0, 1e-40, 2.0, f32::MAX];
+        assert_eq!(decoded::<_, i32>(DType::F32, &floats).0, floats.map(f64::from));
+        assert_eq!(decoded::<_, i32>(DType::I16, &[i16::MIN, -1, 7]).0, [-32768.0, -1.0, 7.0]);
+        assert_eq!(decoded::<_, i64>(DType::U32, &[0, u32::MAX]).0, [0.0, u32::MAX.into()]);
+        assert_eq!(decoded::<_, i64>(DType::U64, &[3, 1 << 63, u64::MAX]).0, [3.0, 2f64.powi(63), 2f64.powi(64)]);
     }
-    for pair in block.as_chunks().0 {
-        let [first, second] = load_together(pair);
-        add(first, 1);
-        add(second, 1);
-    }
-}
 
-/// Reads both values with one load, where they fit a register. Counting is bound by its loads and stores.
-#[inline(always)]
-fn load_together<T: Pod>(pair: &[T; 2]) -> [T; 2] {
-    match size_of::<T>() {
-        2 => {
-            let word: u32 = cast(*pair);
-            [cast(word as u16), cast((word >> 16) as u16)]
-        }
-        4 => {
-            let word: u64 = cast(*pair);
-            [cast(word as u32), cast((word >> 32) as u32)]
-        }
-        _ => *pair,
+    #[test]
+    fn values_that_are_not_finite_are_counted_and_left_out() {
+        let values = [f64::NAN, -2.0, f64::INFINITY, -f64::NAN, f64::NEG_INFINITY, 5.0, f64::INFINITY];
+        let extent = Extent { finite: 2, nan: 2, infinite: [1, 2], low: -2.0, high: 5.0 };
+        assert_eq!(decoded::<_, i64>(DType::F64, &values), (vec![-2.0, 5.0], extent));
     }
 }

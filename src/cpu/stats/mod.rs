@@ -1,36 +1,55 @@
-//! Statistics on the CPU.
+//! Statistics on the CPU: sort the voxels by label once, then measure one group of labels at a time.
+//!
+//! `census` lists each label's runs (`pieces`), and `source` reads the image through them. A group's *block* is its row
+//! of figures. How its ranks are found depends on the type and the size:
+//!
+//! | group | file | method |
+//! |---|---|---|
+//! | Integers of up to 16 bits | `by_value` | One pass counts each value |
+//! | Any other type, small | `small_group` | One thread copies the values as `keys`, and selects among those |
+//! | Any other type, large | `large_group` | All threads count keys in bins, and then look inside a few bins |
+//!
+//! No values are sorted. Every figure comes from counts and from sums of integers, so no result depends on how the
+//! groups are shared out, although that does follow the number of threads.
 
+mod by_value;
+mod census;
+mod coarse;
+mod counting;
 mod crop;
+mod float32;
 mod keys;
-mod narrow;
-mod runs;
+mod large_group;
+mod narrowing;
+mod pieces;
+mod ranks;
 mod select;
-mod singles;
+mod small_group;
 mod source;
-mod wide;
+mod stretches;
+mod team;
 
 use std::ops::Range;
 
-use self::narrow::{Counts, Totals};
-use self::runs::{Parts, Piece};
-use self::source::{Batch, Source};
+use self::by_value::Totals;
+use self::pieces::{Parts, voxels};
+use self::small_group::Scratch;
+use self::source::Source;
+use self::team::{SMALL_GROUP, Team};
 use super::Workers;
 use crate::model::stats::moments::is_narrow;
 use crate::model::stats::{self, Bins, Blocks, Bounds, Extent, Extras, Measured, Overview, Region, Survey, Tally};
 use crate::model::{Element, Result, View, alloc};
 use crate::with_element;
 
-/// A group of up to this many voxels is left to one thread.
-const SMALL_GROUP: usize = 1 << 18;
 /// Counting takes no memory for each voxel, so a thread may take this many if the others have work enough.
 const COUNTED_ALONE: usize = 1 << 22;
-/// Fewer voxels do not pay for a walk over the counts of all their values.
-const WORTH_COUNTING: usize = 512;
 /// The group of a selected box.
 const THE_BOX: Range<usize> = 0..1;
 
 pub struct Engine<'a> {
     workers: Workers<'a>,
+    /// The part of the call's progress that the work in hand covers.
     stage: (f64, f64),
     /// Both views have their spatial axes permuted by `order`, so that rows lie along the image's memory.
     image: View<'a>,
@@ -41,90 +60,6 @@ pub struct Engine<'a> {
     /// The selected box, if labels are not selected.
     boxed: Option<Parts>,
     channel: usize,
-}
-
-fn voxels(pieces: &[Piece]) -> usize {
-    pieces.iter().map(|piece| piece.voxels).sum()
-}
-
-/// The threads that share one group.
-struct Team<'a> {
-    workers: Workers<'a>,
-    source: Source<'a>,
-    pieces: &'a [Piece],
-}
-
-impl Team<'_> {
-    /// Works the bytes of each batch into a state for each thread.
-    fn fold<S: Send>(
-        &self,
-        start: impl Fn() -> Result<S> + Sync,
-        work: impl Fn(&mut S, &[u8]) + Sync,
-    ) -> Result<Vec<S>> {
-        self.fold_pieces(start, |state, source, piece, batch| {
-            source.read(piece, batch, &mut |bytes| work(state, bytes))
-        })
-    }
-
-    /// As [`Self::fold`], by pieces. No state gets 2^32 voxels.
-    fn fold_pieces<S: Send>(
-        &self,
-        start: impl Fn() -> Result<S> + Sync,
-        add: impl Fn(&mut S, &Source, &Piece, &mut Batch) + Sync,
-    ) -> Result<Vec<S>> {
-        let (source, mut all) = (self.source, Vec::new());
-        for pieces in self.pieces.chunks(1 << 15) {
-            let read = |(batch, state): &mut (Batch, S), piece| {
-                add(state, &source, piece, batch);
-                Ok(())
-            };
-            all.extend(
-                self.workers
-                    .fold(pieces.iter(), || Ok((Batch::new()?, start()?)), read)?
-                    .into_iter()
-                    .map(|state| state.1),
-            );
-        }
-        Ok(all)
-    }
-
-    fn totals(&self) -> Result<Totals> {
-        let dtype = self.source.image.dtype();
-        Totals::take(&mut self.fold_pieces(|| Counts::new(dtype), Counts::add)?)
-    }
-
-    fn measure(&self, percentiles: &[f64], block: &mut [f64]) -> Result<Extent> {
-        match self.source.image.dtype() {
-            dtype if is_narrow(dtype) => Ok(self.totals()?.finish(percentiles, block)),
-            dtype if keys::needs_wide_keys(dtype) => wide::measure_large::<i64>(self, percentiles, block),
-            _ => wide::measure_large::<i32>(self, percentiles, block),
-        }
-    }
-}
-
-/// What a thread keeps from one small group to the next.
-struct Scratch {
-    batch: Batch,
-    room: Vec<u64>,
-    counts: Option<Counts>,
-}
-
-impl Scratch {
-    fn measure(&mut self, source: &Source, pieces: &[Piece], percentiles: &[f64], block: &mut [f64]) -> Result<Extent> {
-        let (dtype, buffers) = (source.image.dtype(), (&mut self.batch, &mut self.room));
-        if keys::needs_wide_keys(dtype) {
-            return wide::measure_small::<i64>(source, pieces, buffers, percentiles, block);
-        }
-        if !is_narrow(dtype) || voxels(pieces) < WORTH_COUNTING {
-            return wide::measure_small::<i32>(source, pieces, buffers, percentiles, block);
-        }
-        let counts = match &mut self.counts {
-            Some(counts) => counts,
-            empty => empty.insert(Counts::new(dtype)?),
-        };
-        pieces.iter().for_each(|piece| counts.add(source, piece, &mut self.batch));
-        Ok(Totals::take(std::slice::from_mut(counts))?.finish(percentiles, block))
-    }
 }
 
 impl<'a> Engine<'a> {
@@ -143,6 +78,7 @@ impl<'a> Engine<'a> {
         (parts, Source { image: self.image.index(0, self.channel) })
     }
 
+    /// As many threads as a group is worth, reporting progress in the part `stage` of this stage.
     fn team(&self, group: &Range<usize>, stage: (f64, f64)) -> Team<'_> {
         let (parts, source) = self.selected();
         let pieces = parts.pieces(group);
@@ -175,9 +111,10 @@ impl<'a> Engine<'a> {
             true => (total / (16 * self.workers.threads())).clamp(SMALL_GROUP, COUNTED_ALONE),
             false => SMALL_GROUP,
         };
+        // Large groups come first, each with all the threads.
         for (row, group) in groups.iter().enumerate().filter(|(_, group)| size(group) > small) {
             let stage = (done as f64 / total as f64, (done + size(group)) as f64 / total as f64);
-            extents[row] = self.team(group, stage).measure(percentiles, blocks.row_mut(row))?;
+            extents[row] = large_group::measure(&self.team(group, stage), percentiles, blocks.row_mut(row))?;
             done += size(group);
         }
         // Many tiny groups go in turns of several, so that threads do not queue for them.
@@ -186,7 +123,7 @@ impl<'a> Engine<'a> {
         let workers = self.workers().stage(done as f64 / total.max(1) as f64, 1.0);
         workers.at_most(2 * (total - done) / SMALL_GROUP).fold(
             turns,
-            || Ok(Scratch { batch: Batch::new()?, room: Vec::new(), counts: None }),
+            Scratch::new,
             |scratch, (groups, (figures, extents))| {
                 for (group, (block, extent)) in groups.iter().zip(figures.chunks_mut(width).zip(extents)) {
                     if size(group) <= small {
@@ -199,14 +136,19 @@ impl<'a> Engine<'a> {
         Ok((blocks, extents))
     }
 
+    /// The histogram of a group.
     fn tally_group(&self, group: Range<usize>, bins: &Bins) -> Result<Tally> {
         let (mut team, dtype) = (self.team(&group, (0.0, 1.0)), self.image.dtype());
         if is_narrow(dtype) {
-            return team.totals()?.0.tally(bins);
+            return Totals::of(&team)?.0.tally(bins);
         }
         let mut total = Tally::new(bins)?;
-        team.workers = team.workers.at_most(voxels(team.pieces) / (4 * bins.count()));
-        let add_batch = |tally: &mut Tally, bytes: &[u8]| with_element!(dtype, T => bytemuck::cast_slice::<_, T>(bytes).iter().for_each(|v| tally.add(bins, v.to_f64(), 1)));
+        team.workers = team.workers.at_most(team.voxels() / (4 * bins.count()));
+        let add_batch = |tally: &mut Tally, bytes: &[u8]| {
+            with_element!(dtype, T => for value in bytemuck::cast_slice::<_, T>(bytes) {
+                tally.add(bins, value.to_f64(), 1);
+            })
+        };
         for tally in team.fold(|| Tally::new(bins), add_batch)? {
             total.counts.iter_mut().zip(tally.counts).for_each(|(sum, count)| *sum += count);
             total.off_edge |= tally.off_edge;
@@ -225,7 +167,7 @@ impl stats::Engine for Engine<'_> {
         let (stage, steps) = (self.stage, 1 + 2 * histograms.len());
         if let Some(labels) = self.labels {
             self.step(stage, 0, steps);
-            (self.by_label, self.regions) = Parts::of_labels(self.workers(), &labels, ignore)?;
+            (self.by_label, self.regions) = census::take(self.workers(), &labels, ignore)?;
         }
         let whole = Bounds::whole(&self.image.shape()[1..]).unpermuted(self.order);
         let channels = alloc::try_collect(histograms.iter().enumerate().map(|(channel, bins)| {

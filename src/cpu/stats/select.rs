@@ -1,6 +1,10 @@
 //! Finding keys by rank: count keys in bins, keep the bins that hold a wanted rank, and look again inside those.
+//!
+//! Counting has no branch that depends on the data, and a few bins hold a small share of the keys, so the quickselect
+//! that ends the search has little left to do.
 
-use super::keys::{Coding, Key, count_by};
+use super::counting::count_by;
+use super::keys::{Coding, Key};
 use crate::cpu::simd::{Isa, ones};
 use crate::model::{Result, alloc};
 use crate::vectorised;
@@ -135,7 +139,7 @@ pub fn in_memory<K: Key>(
     Ok(found)
 }
 
-/// `keys` start at rank `first`.
+/// Quickselect for all of `ranks` at once. `keys` start at rank `first`.
 fn partition<K: Key>(keys: &mut [K], first: u64, ranks: &[u64], found: &mut [K]) {
     if keys.len() <= 32 {
         keys.sort_unstable();
@@ -145,5 +149,26 @@ fn partition<K: Key>(keys: &mut [K], first: u64, ranks: &[u64], found: &mut [K])
         found[middle] = key;
         partition(lower, first, &ranks[..middle], &mut found[..middle]);
         partition(upper, rank + 1, &ranks[middle + 1..], &mut found[middle + 1..]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::stats::keys::range;
+    use crate::cpu::testing::Noise;
+    use crate::model::DType;
+
+    #[test]
+    fn selects_what_sorting_does() {
+        let mut noise = Noise::default();
+        for (count, spread, every) in [(1, 5, 1), (100, 9, 7), (129, 1, 50), (5000, 40, 999), (5000, 1 << 30, 31)] {
+            let keys: Vec<i32> = (0..count).map(|_| noise.below(spread) as i32 - 20).collect();
+            let ranks: Vec<u64> = (0..count as u64).step_by(every).collect();
+            let (mut bins, mut sorted) = (vec![0; keys.len().next_multiple_of(64)], keys.clone());
+            sorted.sort_unstable();
+            let found = in_memory(Coding::new(DType::I32), (&keys, &mut bins), range(keys.iter().copied()), &ranks);
+            assert_eq!(found.unwrap(), ranks.iter().map(|&rank| sorted[rank as usize]).collect::<Vec<_>>());
+        }
     }
 }

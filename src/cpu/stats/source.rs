@@ -1,16 +1,19 @@
-//! The intensities under a piece's runs, packed into batches that fit the first-level cache.
+//! The intensities under a piece's runs. The image stays where it is.
+//!
+//! Runs are short and lie far apart, so a loop over each would spend its time on mispredicted ends and cache misses.
+//! [`Source::read`] packs them into batches that fit the first-level cache, and [`Source::blocks`] hands out blocks of
+//! one size. Both ask for memory some rows and runs ahead.
 
 use bytemuck::Pod;
 
-use super::keys::BLOCK;
-use super::runs::{LONGEST_RUN, Piece};
-use crate::cpu::simd::prefetch;
+use super::counting::BLOCK;
+use super::pieces::{LONGEST_RUN, Piece};
+use crate::cpu::memory::{LINE, prefetch};
 use crate::model::{Result, View, alloc};
 use crate::{vectorised, with_bits};
 
 /// A batch is handed on once it holds this many bytes.
 const FULL: usize = 1024;
-const CACHE_LINE: usize = 64;
 /// A label's runs are too far apart for the processor to foresee, but lie under one another.
 const ROWS_AHEAD: usize = 8;
 const RUNS_AHEAD: usize = 8;
@@ -41,7 +44,7 @@ impl Source<'_> {
     fn read_as<B: Pod>(&self, piece: &Piece, batch: &mut [B], visit: &mut dyn FnMut(&[u8])) {
         vectorised!(_ => {
             let (packed, width) = (self.image.packed::<B>().unwrap_or_default(), self.image.shape()[2]);
-            let (step, mut filled) = (CACHE_LINE / size_of::<B>(), 0);
+            let (step, mut filled) = (LINE / size_of::<B>(), 0);
             for (place, length) in fetched_runs(piece, packed) {
                 // Whole cache lines are quicker to copy than exact lengths. The next run overwrites the excess.
                 let copied = length.next_multiple_of(step);
@@ -77,7 +80,7 @@ impl Source<'_> {
         let (packed, ahead) = (self.image.packed::<B>().unwrap_or_default(), ROWS_AHEAD * self.image.shape()[2]);
         // The odd parts of runs are gathered, since a loop over each would end at a place that cannot be foreseen.
         let (odd, mut filled) = (bytemuck::cast_slice_mut::<_, B>(&mut batch.0), 0);
-        let step = CACHE_LINE / size_of::<B>();
+        let step = LINE / size_of::<B>();
         for (place, length) in fetched_runs(piece, packed) {
             if let Some(values) = packed.get(place..place + length.max(BLOCK)) {
                 odd[filled..filled + BLOCK].copy_from_slice(&values[..BLOCK]);
@@ -101,6 +104,7 @@ impl Source<'_> {
         &odd[..filled]
     }
 
+    /// Copies the values from the C-order index `place` on, for any strides.
     #[inline(never)]
     fn copy_by_rows<B: Pod>(&self, mut place: usize, mut out: &mut [B]) {
         let shape = self.image.shape();

@@ -1,4 +1,14 @@
 //! Reads a strip of a label map, and splits each of its 8x8x64 blocks into one bit plane per label.
+//!
+//! ```text
+//! rest = the voxels of the block that are not 0
+//! while rest has a voxel:
+//!     plane = the voxels equal to that one, looking only at lines that have some rest
+//!     rest -= plane
+//! ```
+//!
+//! One comparison covers a line of 64 voxels, and a block seldom holds more than a few labels. So the cost follows the
+//! labels that are present in a block, and background costs one comparison a line.
 
 use bytemuck::Zeroable;
 
@@ -14,13 +24,14 @@ pub const BLOCKS: usize = 8;
 /// Word `y * 8 + z` holds a line's 64 voxels.
 pub type Plane = [u64; 64];
 
-pub struct Found {
+/// The voxels of one label in one block.
+pub struct LabelPlane {
     pub label: i64,
     pub plane: Plane,
 }
 
 /// What each block of a strip holds. A label may be listed twice.
-pub type Strip = [Vec<Found>; BLOCKS];
+pub type Strip = [Vec<LabelPlane>; BLOCKS];
 
 /// The eight bricks of a plane, along x.
 #[inline(always)]
@@ -96,6 +107,7 @@ impl Reader {
     }
 }
 
+/// The lines of one strip. Line `y * 8 + z` is in the slot of that number, as in a [`Plane`].
 struct Lines<'a, T> {
     lines: [&'a [T]; 64],
     depth: usize,
@@ -104,16 +116,26 @@ struct Lines<'a, T> {
     lead: usize,
 }
 
+/// How to read one block's 64 voxels from a line.
+#[derive(Clone, Copy)]
+struct Window {
+    /// Where to load, so as not to pass the line's end.
+    start: usize,
+    /// The shift that then aligns the block's first voxel with bit 0.
+    shift: usize,
+    /// The bits that are in the image.
+    inside: u64,
+}
+
 impl<T: simd::Bits> Lines<'_, T> {
-    /// Where to load 64 voxels for a block without passing the line's end, the shift that then aligns the block's first
-    /// voxel with bit 0, and the bits that are in the image.
     #[inline(always)]
-    fn window(&self, block: usize) -> (usize, usize, u64) {
+    fn window(&self, block: usize) -> Window {
         let first = self.lead + 64 * block;
         let start = first.min((self.lead + self.width).max(64) - 64);
-        (start, first - start, !0 >> (64 - (self.width - 64 * block).min(64)))
+        Window { start, shift: first - start, inside: !0 >> (64 - (self.width - 64 * block).min(64)) }
     }
 
+    /// The 64 voxels of a line from `start`, with a bit set where one differs from `value`.
     #[inline(always)]
     fn differ(&self, isa: impl Isa, slot: usize, start: usize, value: &[T; 64]) -> u64 {
         self.lines[slot][start..].first_chunk().map_or(
@@ -123,6 +145,7 @@ impl<T: simd::Bits> Lines<'_, T> {
         )
     }
 
+    /// Appends each block's planes to `strip`. `rest` is as in [`Reader`].
     #[inline(always)]
     fn split(
         &self,
@@ -136,17 +159,18 @@ impl<T: simd::Bits> Lines<'_, T> {
         let windows: [_; BLOCKS] = std::array::from_fn(|block| self.window(block.min(blocks - 1)));
         for z in 0..self.depth {
             for slot in (0..self.height).map(|y| y * 8 + z) {
-                for (rest, &(start, shift, inside)) in rest.iter_mut().zip(&windows[..blocks]) {
+                for (rest, &Window { start, shift, inside }) in rest.iter_mut().zip(&windows[..blocks]) {
                     rest[slot] = self.differ(isa, slot, start, &[Zeroable::zeroed(); 64]) >> shift & inside;
                 }
             }
         }
-        for ((rest, found), &(start, shift, inside)) in rest.iter_mut().zip(strip).zip(&windows[..blocks]) {
+        for ((rest, found), &Window { start, shift, inside }) in rest.iter_mut().zip(strip).zip(&windows[..blocks]) {
             if zero {
                 let present = |slot: usize| slot % 8 < self.depth && slot / 8 < self.height;
                 let plane = std::array::from_fn(|slot| if present(slot) { !rest[slot] & inside } else { 0 });
-                alloc::push(found, Found { label: 0, plane })?;
+                alloc::push(found, LabelPlane { label: 0, plane })?;
             }
+            // A bit for each line that has some rest.
             let mut open = isa.differ(rest, &[0; 64]);
             while open != 0 {
                 let first = open.trailing_zeros() as usize;
@@ -159,7 +183,7 @@ impl<T: simd::Bits> Lines<'_, T> {
                 }
                 let label = label(map, bytemuck::bytes_of(&value))?;
                 if label != 0 || zero {
-                    alloc::push(found, Found { label, plane })?;
+                    alloc::push(found, LabelPlane { label, plane })?;
                 }
             }
         }
@@ -172,4 +196,40 @@ fn label(map: &View, bytes: &[u8]) -> Result<i64> {
         let value: T = bytemuck::pod_read_unaligned(bytes);
         value.to_label().ok_or_else(|| not_a_label(map.name(), value))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::testing::Noise;
+
+    #[test]
+    fn bricks_hold_the_voxels_of_their_plane() {
+        let mut noise = Noise::default();
+        let plane: Plane = std::array::from_fn(|_| noise.bits());
+        let bricks = bricks(&plane);
+        for (slot, x) in (0..64).flat_map(|slot| (0..64).map(move |x| (slot, x))) {
+            let (y, z) = (slot / 8, slot % 8);
+            assert_eq!(bricks[x / 8][z] >> (8 * y + x % 8) & 1, plane[slot] >> x & 1);
+        }
+    }
+
+    #[test]
+    fn each_voxel_is_in_the_plane_of_its_label() {
+        let mut noise = Noise::default();
+        for width in [5, 64, 100] {
+            let values: Vec<u16> = (0..3 * 7 * width).map(|_| 300 * noise.below(4) as u16).collect();
+            let packed = View::from_slice("map", &values, &[3, 7, width]).unwrap();
+            for map in [packed, packed.slice(2, 1..width), packed.permuted(&[1, 2, 0]).slice(1, 0..5)] {
+                let mut strip = Strip::default();
+                Reader::default().read(&map, [0; 3], true, &mut strip).unwrap();
+                for (z, y) in (0..map.shape()[0]).flat_map(|z| (0..map.shape()[1]).map(move |y| (z, y))) {
+                    for (x, value) in map.line::<u16, 2>([z, y]).iter().enumerate() {
+                        let holding = strip[x / 64].iter().filter(|found| found.plane[8 * y + z] >> (x % 64) & 1 == 1);
+                        assert_eq!(holding.map(|found| found.label).collect::<Vec<_>>(), [i64::from(value)]);
+                    }
+                }
+            }
+        }
+    }
 }

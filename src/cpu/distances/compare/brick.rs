@@ -1,8 +1,7 @@
 //! Sets of voxels as sorted lists of 8x8x8 bit bricks. Here z, y and x are the axes in memory order.
-
-use std::array::from_fn;
-
-use crate::model::distances::compare::Index;
+//!
+//! A brick is 512 bits, which is one cache line, and empty bricks are not stored. Moving a set along x shifts within
+//! each byte, along y it shifts each word, and along z it picks other words: a few instructions for 512 voxels.
 
 /// Word z, byte y, bit x.
 pub type Bits = [u64; 8];
@@ -13,11 +12,13 @@ pub static FULL: Bits = [!0; 8];
 pub type Key = u64;
 pub const STEP: [Key; 3] = [1 << 42, 1 << 21, 1];
 
+/// `position` counts bricks along z, y and x.
 #[inline(always)]
 pub fn key(position: [usize; 3]) -> Key {
     (0..3).map(|axis| (position[axis] as Key + 1) * STEP[axis]).sum()
 }
 
+/// The inverse of [`key`].
 #[inline(always)]
 pub fn position(key: Key) -> [u32; 3] {
     STEP.map(|step| (key / step % STEP[1]) as u32 - 1)
@@ -29,6 +30,7 @@ pub const fn each_byte(byte: u8) -> u64 {
     byte as u64 * 0x0101_0101_0101_0101
 }
 
+/// `operation` on each pair of words.
 #[inline(always)]
 pub fn combine(a: &Bits, b: &Bits, operation: impl Fn(u64, u64) -> u64) -> Bits {
     let mut result = *a;
@@ -67,16 +69,19 @@ pub fn from_lower_x(word: u64, lower: u64, by: usize) -> u64 {
     (word << by) & own | (lower >> (8 - by)) & !own
 }
 
+/// As [`from_lower_x`], moved down x.
 #[inline(always)]
 pub fn from_upper_x(word: u64, upper: u64, by: usize) -> u64 {
     from_lower_x(upper, word, 8 - by)
 }
 
+/// As [`from_lower_x`], moved up y.
 #[inline(always)]
 pub fn from_lower_y(word: u64, lower: u64, by: usize) -> u64 {
     word << (8 * by) | lower >> (64 - 8 * by)
 }
 
+/// As [`from_lower_x`], moved down y.
 #[inline(always)]
 pub fn from_upper_y(word: u64, upper: u64, by: usize) -> u64 {
     from_lower_y(upper, word, 8 - by)
@@ -88,51 +93,31 @@ pub struct Brick<'a> {
     pub bits: &'a Bits,
 }
 
-/// How the axes in memory order relate to the caller's.
-#[derive(Clone, Copy)]
-pub struct Frame {
-    /// For each of the caller's axes, its position in memory order.
-    from: [usize; 3],
-    /// A 2D image has no neighbours along z.
-    pub flat: bool,
-    /// The voxels along x.
-    pub width: usize,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::testing::Noise;
 
-impl Frame {
-    pub fn new(order: [usize; 3], shape: &[usize], flat: bool) -> Self {
-        let from = from_fn(|axis| order.iter().position(|&other| other == axis).unwrap_or(axis));
-        Self { from, flat, width: shape[order[2]] }
+    #[test]
+    fn a_step_leads_to_the_neighbours_key() {
+        assert_eq!(position(key([3, 0, 70_000])), [3, 0, 70_000]);
+        assert_eq!(key([3, 0, 7]) + STEP[0] + STEP[1] - STEP[2], key([4, 1, 6]));
     }
 
-    /// The inverse of [`Self::to_caller`].
-    #[inline(always)]
-    pub fn to_memory<T>(self, mut values: [T; 3]) -> [T; 3] {
-        let mut from = self.from;
-        for (a, b) in [(0, 1), (1, 2), (0, 1)] {
-            if from[a] > from[b] {
-                from.swap(a, b);
-                values.swap(a, b);
-            }
+    #[test]
+    fn words_move_as_their_voxels_do() {
+        let mut noise = Noise::default();
+        let words = [noise.bits(), noise.bits(), noise.bits()];
+        let [lower, own, upper] = words;
+        // The three words lie side by side, so positions run from 0 to 23 along one axis.
+        let along_x = |y: usize, x: usize| words[x / 8] >> (8 * y + x % 8) & 1;
+        let along_y = |y: usize, x: usize| words[y / 8] >> (8 * (y % 8) + x) & 1;
+        for (by, bit) in (1..8).flat_map(|by| (0..64).map(move |bit| (by, bit))) {
+            let (y, x) = (bit / 8, bit % 8);
+            assert_eq!(from_lower_x(own, lower, by) >> bit & 1, along_x(y, 8 + x - by));
+            assert_eq!(from_upper_x(own, upper, by) >> bit & 1, along_x(y, 8 + x + by));
+            assert_eq!(from_lower_y(own, lower, by) >> bit & 1, along_y(8 + y - by, x));
+            assert_eq!(from_upper_y(own, upper, by) >> bit & 1, along_y(8 + y + by, x));
         }
-        values
-    }
-
-    #[inline(always)]
-    pub fn to_caller<T: Copy>(self, values: [T; 3]) -> [T; 3] {
-        [values[self.from[0]], values[self.from[1]], values[self.from[2]]]
-    }
-
-    /// The caller's index of a brick's first voxel.
-    #[inline(always)]
-    pub fn origin(self, key: Key) -> Index {
-        let [z, y, x] = position(key);
-        self.to_caller([8 * z, 8 * y, 8 * x])
-    }
-
-    #[inline(always)]
-    pub fn index(self, origin: Index, place: usize) -> Index {
-        let along = |axis: usize| origin[axis] + (place >> (6 - 3 * self.from[axis]) & 7) as u32;
-        [along(0), along(1), along(2)]
     }
 }

@@ -1,149 +1,85 @@
 //! Distances of a few voxels, for 512 points at once.
 //!
-//! The target is moved by each offset in order of length, and the points that it lands on are at that distance. Moving
-//! is separable, and an offset's mirror images are as long as it is, so only one octant of offsets is walked.
+//! ```text
+//! for each brick of points:
+//!     rest = its points, less those at distance 0
+//!     for each length on the ladder, until rest is empty:
+//!         hit = rest & the target moved by every offset of that length
+//!         weights[length] += count(hit);  rest -= hit
+//!     what is left goes to the far search
+//! ```
+//!
+//! A step is a few word operations for the whole brick, and only a count is kept. For a fair prediction this settles
+//! nearly every point.
 
-use super::brick::{self, Bits, Brick, EMPTY, Frame, Key};
-use super::neighbours::{Neighbours, Recent};
+use super::axes::Axes;
+use super::brick::{self, Bits, Brick, EMPTY, Key};
+use super::ladder::{Around, Ladder, Moved};
+use super::neighbours::{LEVEL, Neighbours, Recent};
 use super::surface::Points;
-use super::tally::Worst;
-use crate::model::distances::compare::{Point, Request, offsets};
+use super::worst::Worst;
+use crate::model::distances::compare::{Point, Request};
 use crate::model::{Result, alloc};
 use crate::vectorised;
-
-/// The longest move along z, y and x that stays within the neighbouring bricks and [`Column`].
-const REACH: [usize; 3] = [4, 7, 7];
-/// Past about this many offsets, the far search is cheaper for the few points that are left.
-const MOST_OFFSETS: usize = 128;
-
-/// A brick's words with four more below and above.
-type Column = [u64; 16];
-
-#[derive(Clone, Copy)]
-struct Offset {
-    by: [u8; 3],
-    first_with_x: bool,
-    first_with_xy: bool,
-    last_of_its_length: bool,
-}
-
-/// Every offset shorter than some bound, in order of length.
-pub struct Ladder {
-    offsets: Vec<Offset>,
-    /// The distinct lengths, from 0.
-    pub lengths: Vec<f64>,
-}
-
-impl Ladder {
-    pub fn new(request: &Request, frame: Frame) -> Self {
-        let all = offsets::shortest(request, |by| frame.to_caller(by), REACH, MOST_OFFSETS);
-        let mut ladder = Self { offsets: Vec::with_capacity(all.len()), lengths: vec![0.0] };
-        let (mut seen_x, mut seen_xy) = ([false; 8], [[false; 8]; 8]);
-        for group in all[1..].chunk_by(|a, b| a.length == b.length) {
-            ladder.lengths.push(group[0].length);
-            ladder.offsets.extend(group.iter().enumerate().map(|(i, &offsets::Offset { by: [z, y, x], .. })| Offset {
-                by: [z as u8, y as u8, x as u8],
-                first_with_x: !std::mem::replace(&mut seen_x[x], true),
-                first_with_xy: !std::mem::replace(&mut seen_xy[x][y], true),
-                last_of_its_length: i + 1 == group.len(),
-            }));
-        }
-        ladder
-    }
-}
-
-/// The target round one brick, moved both ways along x, and then along y.
-#[repr(align(64))]
-struct Moved {
-    /// By move, for the bricks in front, level and behind.
-    along_x: [[Column; 3]; 8],
-    /// By move along x, then along y.
-    along_xy: [[Column; 8]; 8],
-}
 
 /// One thread's scratch.
 pub struct Scratch {
     moved: Box<Moved>,
+    /// For [`Job::target`] and [`Job::inside`].
     recent: [Recent; 2],
 }
 
 impl Scratch {
-    pub fn new(frame: Frame) -> Result<Self> {
-        let moved = Box::new(Moved { along_x: [[[0; 16]; 3]; 8], along_xy: [[[0; 16]; 8]; 8] });
-        Ok(Self { moved, recent: [Recent::new(frame.width)?, Recent::new(frame.width)?] })
-    }
-}
-
-impl Moved {
-    /// `around` is indexed by z, y and x.
-    #[inline(always)]
-    fn move_x(&mut self, around: &[[[&Bits; 3]; 3]; 3], by: usize) {
-        for (y, column) in self.along_x[by].iter_mut().enumerate() {
-            for (out, (z, half)) in column.as_chunks_mut::<4>().0.iter_mut().zip([(0, 1), (1, 0), (1, 1), (2, 0)]) {
-                let quad = |x: usize| around[z][y][x].as_chunks::<4>().0[half];
-                let (left, mut own, right) = (quad(0), quad(1), quad(2));
-                if by > 0 {
-                    for i in 0..4 {
-                        own[i] = brick::from_lower_x(own[i], left[i], by) | brick::from_upper_x(own[i], right[i], by);
-                    }
-                }
-                *out = own;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn move_y(&mut self, x: usize, by: usize) {
-        let ([front, own, back], out) = (&self.along_x[x], &mut self.along_xy[x][by]);
-        if by == 0 {
-            *out = *own;
-            return;
-        }
-        for z in 0..16 {
-            out[z] = brick::from_lower_y(own[z], front[z], by) | brick::from_upper_y(own[z], back[z], by);
-        }
+    pub fn new(axes: Axes) -> Result<Self> {
+        Ok(Self { moved: Moved::new(), recent: [Recent::new(axes.width)?, Recent::new(axes.width)?] })
     }
 }
 
 /// Consecutive bricks of one direction.
 pub struct Job<'a> {
+    /// The points to measure from.
     pub queries: &'a [Brick<'a>],
     /// As [`Points::codes`].
     pub codes: &'a [u8],
     /// Where the distance is 0, if that is more than the target.
     pub inside: Option<&'a [Brick<'a>]>,
+    /// The points to measure to.
     pub target: &'a [Brick<'a>],
 }
 
+/// What the near search found for one [`Job`].
 #[derive(Default)]
 pub struct Near {
     /// The weight at each of the ladder's lengths.
     pub weights: Vec<u64>,
     /// Right only if there is nothing in `far`.
     pub worst: Worst,
+    /// Empty unless the request keeps points.
     pub points: Vec<Point>,
     /// The points that the ladder did not reach.
     pub far: Points,
 }
 
-struct Search<'a> {
+/// One [`Job`] in progress.
+struct LadderSearch<'a> {
     request: &'a Request<'a>,
-    frame: Frame,
+    axes: Axes,
     ladder: &'a Ladder,
+    /// Whether the points are surface elements, which weigh by their codes.
     weighted: bool,
     /// The codes of the brick in hand, by place.
     codes: [u8; 512],
     near: Near,
 }
 
-pub fn search(request: &Request, frame: Frame, ladder: &Ladder, scratch: &mut Scratch, job: &Job) -> Result<Near> {
+pub fn search(request: &Request, axes: Axes, ladder: &Ladder, scratch: &mut Scratch, job: &Job) -> Result<Near> {
     let near = Near { weights: alloc::zeroed(ladder.lengths.len())?, ..Near::default() };
-    let mut search = Search { request, frame, ladder, weighted: !job.codes.is_empty(), codes: [0; 512], near };
+    let mut search = LadderSearch { request, axes, ladder, weighted: !job.codes.is_empty(), codes: [0; 512], near };
     vectorised!(_ => search.run(scratch, job))?;
     Ok(search.near)
 }
 
-impl Search<'_> {
+impl LadderSearch<'_> {
     #[inline(always)]
     fn run(&mut self, Scratch { moved, recent: [first, second] }: &mut Scratch, job: &Job) -> Result<()> {
         let mut target = Neighbours::new(job.target, first);
@@ -159,13 +95,13 @@ impl Search<'_> {
             let mut rest = *bits;
             let zero = inside.as_mut().unwrap_or(&mut target);
             zero.move_to(key);
-            if self.settle(key, &mut rest, zero.get([1, 1, 1]), 0) {
+            if self.settle(key, &mut rest, zero.get([LEVEL, LEVEL, LEVEL]), 0) {
                 continue;
             }
             if job.inside.is_some() {
                 target.move_to(key);
             }
-            let mut around = [[[&EMPTY; 3]; 3]; 3];
+            let mut around: Around = [[[&EMPTY; 3]; 3]; 3];
             for (i, bits) in around.as_flattened_mut().as_flattened_mut().iter_mut().enumerate() {
                 *bits = target.get([i / 9, i / 3 % 3, i % 3]);
             }
@@ -185,21 +121,10 @@ impl Search<'_> {
 
     /// Walks the ladder until `rest` is empty, and says whether it got there.
     #[inline(always)]
-    fn climb(&mut self, key: Key, rest: &mut Bits, around: &[[[&Bits; 3]; 3]; 3], moved: &mut Moved) -> bool {
+    fn climb(&mut self, key: Key, rest: &mut Bits, around: &Around, moved: &mut Moved) -> bool {
         let (mut reached, mut rung) = ([0; 8], 1);
         for offset in &self.ladder.offsets {
-            let [z, y, x] =
-                [usize::from(offset.by[0]).min(4), usize::from(offset.by[1] & 7), usize::from(offset.by[2] & 7)];
-            if offset.first_with_xy {
-                if offset.first_with_x {
-                    moved.move_x(around, x);
-                }
-                moved.move_y(x, y);
-            }
-            let column = &moved.along_xy[x][y];
-            for (i, word) in reached.iter_mut().enumerate() {
-                *word |= column[4 - z + i] | column[4 + z + i];
-            }
+            moved.reach(around, offset, &mut reached);
             if offset.last_of_its_length {
                 if self.settle(key, rest, &reached, rung) {
                     return true;
@@ -227,6 +152,7 @@ impl Search<'_> {
         done
     }
 
+    /// As a count of `hit`, where each point has a weight of its own or is kept.
     #[inline(always)]
     fn settle_each(&mut self, key: Key, hit: Bits, rung: usize) {
         let mut total = 0;
@@ -238,7 +164,7 @@ impl Search<'_> {
                     if self.weighted { self.request.weights.by_code[usize::from(self.codes[place])] } else { 1 };
                 total += weight;
                 if self.request.keep_points {
-                    let index = self.frame.index(self.frame.origin(key), place);
+                    let index = self.axes.index(self.axes.origin(key), place);
                     self.near.points.push(Point { index, weight, distance: self.ladder.lengths[rung] });
                 }
             },
@@ -246,11 +172,12 @@ impl Search<'_> {
         self.near.weights[rung] += total;
     }
 
+    /// `hit` holds the farthest points of a brick. No point of it comes before its origin in C order.
     #[inline(never)]
     fn offer_worst(&mut self, key: Key, hit: Bits, distance: f64) {
-        let (origin, worst) = (self.frame.origin(key), &mut self.near.worst);
+        let (origin, worst) = (self.axes.origin(key), &mut self.near.worst);
         if (Worst { distance, index: origin }).beats(worst) {
-            brick::for_each_place(&hit, |place| worst.offer(distance, self.frame.index(origin, place)));
+            brick::for_each_place(&hit, |place| worst.offer(distance, self.axes.index(origin, place)));
         }
     }
 }

@@ -1,9 +1,18 @@
 //! Finds the bricks round a key, for keys that never decrease, in constant time and with few branches.
+//!
+//! Three cursors run through the sorted bricks, one for each layer round the centre, and note each brick that they pass
+//! in a small table by its x and y. A look-up is then one read of that table and one comparison of keys, with no hashing
+//! or search.
 
 use std::hint::select_unpredictable;
 
 use super::brick::{Bits, Brick, EMPTY, Key, STEP};
 use crate::model::{Result, alloc};
+
+/// Where a brick lies along one axis, seen from the centre.
+pub const BEFORE: usize = 0;
+pub const LEVEL: usize = 1;
+pub const AFTER: usize = 2;
 
 /// For each x, and each of three layers and four rows, the brick that was there last. An entry counts only if that
 /// brick has the wanted key, so none is ever cleared.
@@ -35,6 +44,7 @@ impl<'a, 'b> Neighbours<'a, 'b> {
         Self { bricks, recent: &mut recent.0, next: [0; 3], centre: 0 }
     }
 
+    /// Makes `key` the centre. It is not below the last centre.
     #[inline(always)]
     pub fn move_to(&mut self, key: Key) {
         self.centre = key;
@@ -52,12 +62,40 @@ impl<'a, 'b> Neighbours<'a, 'b> {
         }
     }
 
-    /// The brick at 0, 1 or 2 along each axis, where 1 is level with the centre. Empty if there is none.
+    /// The brick at [`BEFORE`], [`LEVEL`] or [`AFTER`] along each axis. Empty if there is none.
     #[inline(always)]
     pub fn get(&self, [z, y, x]: [usize; 3]) -> &'a Bits {
         let key = self.centre + z as Key * STEP[0] + y as Key * STEP[1] + x as Key - (STEP[0] + STEP[1] + 1);
         let (column, row) = column_and_row(key);
         let brick = self.bricks[(self.recent[column][z][row] as usize).min(self.bricks.len() - 1)];
         select_unpredictable(brick.key == key, brick.bits, &EMPTY)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::distances::compare::brick;
+    use crate::cpu::testing::Noise;
+
+    #[test]
+    fn finds_what_a_search_of_the_list_finds() {
+        let mut noise = Noise::default();
+        let keys: Vec<_> = (0..1000).map(|i| brick::key([i / 100, i / 10 % 10, i % 10])).collect();
+        let bits: Vec<Bits> = keys.iter().map(|&key| [key; 8]).collect();
+        let all = keys.iter().zip(&bits).map(|(&key, bits)| Brick { key, bits });
+        let bricks: Vec<_> = all.filter(|_| noise.below(2) == 0).collect();
+        // The table is not cleared between the walks, and the second takes long strides.
+        let mut recent = Recent::new(80).unwrap();
+        for stride in [1, 173] {
+            let mut around = Neighbours::new(&bricks, &mut recent);
+            for &centre in keys.iter().step_by(stride) {
+                around.move_to(centre);
+                for at in (0..27).map(|i| [i / 9, i / 3 % 3, i % 3]) {
+                    let key = (0..3).fold(centre, |key, axis| key + at[axis] as Key * STEP[axis] - STEP[axis]);
+                    assert_eq!(around.get(at), bricks.iter().find(|brick| brick.key == key).map_or(&EMPTY, |b| b.bits));
+                }
+            }
+        }
     }
 }

@@ -2,98 +2,30 @@
 //!
 //! One point near the box's centre is the champion. Any point that it beats all over the box is dropped. Unlike a bound
 //! on the distance, this keeps about as few points for a distant box as for a close one.
+//!
+//! The Euclidean tests take eight points at a time in `f32`. They may keep too much but never too little, so the `f64`
+//! distances that follow are exact.
 
 use std::array::from_fn;
 use std::ops::Range;
 
-use crate::cpu::simd::{Isa, Lanes};
+use super::cloud::{At, Bounds, Cloud, greatest, grow, least};
+use crate::cpu::simd::{Isa, Lanes, ones};
 use crate::model::distances::compare::LONGEST_AXIS;
 use crate::model::distances::metric::Metric;
 use crate::model::{Result, alloc};
-
-/// An index in the caller's axis order. Its parts are whole numbers, so differences are exact.
-pub type At = [f32; 3];
 
 /// Euclidean tests run in `f32`, and keep whatever comes this close: ten times their rounding error.
 const SLACK: f32 = 4e-6;
 /// Covers the terms that underflow where one step is a tiny fraction of another.
 const TINY: f32 = 1e-20;
 
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    pub low: At,
-    pub high: At,
-}
-
-impl Bounds {
-    #[inline(always)]
-    pub fn centre(&self) -> At {
-        from_fn(|axis| (self.low[axis] + self.high[axis]) / 2.0)
-    }
-
-    /// Along each axis, the least and the greatest distance between the box and `low..=high`.
-    #[inline(always)]
-    fn gaps(&self, low: At, high: At) -> [[f64; 3]; 2] {
-        let least = from_fn(|i| f64::from((low[i] - self.high[i]).max(self.low[i] - high[i]).max(0.0)));
-        [least, from_fn(|i| f64::from((high[i] - self.low[i]).max(self.high[i] - low[i])))]
-    }
-}
-
-/// Points by axis, with room for a whole vector past any range in use.
-#[derive(Default)]
-pub struct Cloud(pub [Vec<f32>; 3]);
-
-impl Cloud {
-    #[inline(always)]
-    pub fn make_room(&mut self, end: usize) -> Result<()> {
-        if self.0[0].len() < end + 8 {
-            self.0.iter_mut().try_for_each(|axis| grow(axis, end + 8))?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub fn get(&self, i: usize) -> At {
-        [self.0[0][i], self.0[1][i], self.0[2][i]]
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, i: usize, at: At) {
-        [self.0[0][i], self.0[1][i], self.0[2][i]] = at;
-    }
-
-    /// The points of `range` by axis, eight at a time. The last eight may run past it.
-    #[inline(always)]
-    fn vectors(&self, range: &Range<usize>) -> [&[Lanes]; 3] {
-        let end = range.start + range.len().next_multiple_of(8);
-        let axis = |i: usize| self.0[i][range.start..end].as_chunks().0;
-        [axis(0), axis(1), axis(2)]
-    }
-}
-
-#[cold]
-fn grow(values: &mut Vec<f32>, length: usize) -> Result<()> {
-    alloc::reserve(values, length - values.len())?;
-    values.resize(values.capacity(), 0.0);
-    Ok(())
-}
-
 #[inline(always)]
 fn lanes(lane: impl Fn(usize) -> f32) -> Lanes {
     [lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)]
 }
 
-/// `f32::min` without its care for NaN, which costs three instructions.
-#[inline(always)]
-pub fn least<T: PartialOrd>(a: T, b: T) -> T {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-pub fn greatest<T: PartialOrd>(a: T, b: T) -> T {
-    if a > b { a } else { b }
-}
-
+/// One thread's tests, for one metric and spacing.
 pub struct Pruner {
     metric: Metric,
     steps: [f64; 3],
@@ -198,8 +130,8 @@ impl Pruner {
             let terms = [behind(0), behind(1), behind(2)];
             return terms.iter().sum::<f64>() >= self.taxicab_margin || terms.iter().all(|&term| term >= 0.0);
         }
-        let nearest = self.metric.distance(bounds.gaps(point, point)[0], self.steps);
-        let farthest = bounds.gaps(champion, champion)[1];
+        let nearest = self.metric.distance(bounds.gaps(point, point).least, self.steps);
+        let farthest = bounds.gaps(champion, champion).greatest;
         (0..3).all(|axis| behind(axis) >= 0.0 || nearest >= farthest[axis] * self.steps[axis])
     }
 
@@ -216,10 +148,10 @@ impl Pruner {
     ) -> Result<()> {
         kept.clear();
         alloc::reserve(kept, count + 8)?;
-        let farthest = bounds.gaps(champion, champion)[1];
+        let farthest = bounds.gaps(champion, champion).greatest;
         if self.metric != Metric::Euclidean {
             let farthest = self.metric.distance(farthest, self.steps);
-            let gap = |origin: At| bounds.gaps(origin, origin.map(|start| start + 7.0))[0];
+            let gap = |origin: At| bounds.gaps(origin, origin.map(|start| start + 7.0)).least;
             kept.extend((0..count).filter(|&i| self.metric.distance(gap(origins.get(i)), self.steps) <= farthest));
             return Ok(());
         }
@@ -235,8 +167,36 @@ impl Pruner {
         let [a, b, c] = origins.vectors(&(0..count));
         for (i, ((a, b), c)) in a.iter().zip(b).zip(c).enumerate() {
             let keep = isa.at_most(lanes(|i| term(0, a[i]) + term(1, b[i]) + term(2, c[i])), [slack; 8]);
-            kept.extend(crate::cpu::simd::ones(keep.into()).map(|lane| 8 * i + lane).filter(|&brick| brick < count));
+            kept.extend(ones(keep.into()).map(|lane| 8 * i + lane).filter(|&brick| brick < count));
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::testing::Noise;
+    use crate::vectorised;
+
+    #[test]
+    fn a_nearest_point_survives_for_every_voxel_of_the_box() {
+        let mut noise = Noise::default();
+        let bounds = Bounds { low: [20.0, 30.0, 70.0], high: [23.0, 35.0, 74.0] };
+        for metric in [Metric::Euclidean, Metric::Taxicab, Metric::Chessboard] {
+            for steps in [[1.0; 3], [3.0, 0.7, 0.7], [1e-3, 1.0, 1e3]] {
+                let mut cloud = Cloud::default();
+                cloud.make_room(301).unwrap();
+                (0..301).for_each(|i| cloud.set(i, [0; 3].map(|_| noise.below(64) as f32)));
+                let mut pruner = Pruner::new(metric, steps);
+                let kept = vectorised!(isa => pruner.points(isa, &mut cloud, 0..301, &bounds)).unwrap();
+                assert!(kept.len() < 150, "{metric:?} with {steps:?} kept {}", kept.len());
+                for query in (0..120).map(|i| [20 + i / 30, 30 + i / 5 % 6, 70 + i % 5].map(f64::from)) {
+                    let to =
+                        |i: usize| metric.distance(from_fn(|axis| query[axis] - f64::from(cloud.get(i)[axis])), steps);
+                    assert_eq!(kept.clone().map(to).reduce(f64::min), (0..301).map(to).reduce(f64::min));
+                }
+            }
+        }
     }
 }

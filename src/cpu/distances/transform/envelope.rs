@@ -3,6 +3,9 @@
 //!
 //! Under each metric, two positions split the line at one point, with the earlier no worse before it and the later no
 //! worse from it on. So the winners appear in order, and a stack finds them in linear time.
+//!
+//! `cuda/distances_transform*` mirrors this arithmetic operation for operation, so that both back ends give the same
+//! bits. A change here, even to the order of two operations, must be made there too.
 
 use bytemuck::Zeroable;
 
@@ -16,7 +19,7 @@ pub struct Winner {
     start: f64,
 }
 
-/// `stack` is scratch, at least as long as `keys`.
+/// Lowers the keys of a line whose positions are `step` apart. `stack` is scratch, at least as long as `keys`.
 pub fn lower(metric: Metric, step: f64, keys: &mut [f64], stack: &mut [Winner]) {
     // A key of 0 cannot fall, and hides all that lies behind it, so the runs between zeros are independent.
     let mut done = 0;
@@ -43,6 +46,7 @@ fn first_positive(keys: &[f64]) -> Option<usize> {
     keys[skipped..].iter().position(|&key| key != 0.0).map(|position| skipped + position)
 }
 
+/// Stacks the winners from left to right, and then reads them off from right to left.
 #[inline(always)]
 fn lower_run(metric: Metric, step: f64, keys: &mut [f64], stack: &mut [Winner]) {
     let per_unit = 1.0 / metric.key([step, 0.0, 0.0]);
@@ -90,5 +94,32 @@ fn takeover(metric: Metric, per_unit: f64, earlier: &Winner, later: &Winner) -> 
         // The lower key holds until its slope climbs to the higher one.
         Metric::Chessboard if rise >= 0.0 => middle.max(earlier.position + later.key * per_unit),
         Metric::Chessboard => middle.min(later.position - earlier.key * per_unit),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::testing::Noise;
+
+    #[test]
+    fn each_key_becomes_the_least_over_the_line() {
+        let mut noise = Noise::default();
+        for metric in [Metric::Euclidean, Metric::Taxicab, Metric::Chessboard] {
+            // With these steps and whole keys, no sum is rounded.
+            for (length, step) in (1..60).flat_map(|length| [0.5, 1.0, 3.0].map(|step| (length, step))) {
+                let key = |_| [0.0, f64::INFINITY].get(noise.below(12)).copied().unwrap_or(noise.below(90) as f64);
+                let before: Vec<f64> = (0..length).map(key).collect();
+                let mut keys = before.clone();
+                lower(metric, step, &mut keys, &mut vec![Winner::zeroed(); length]);
+                for (at, key) in keys.into_iter().enumerate() {
+                    let by_way_of = |other: usize| {
+                        let way = metric.key([at.abs_diff(other) as f64 * step, 0.0, 0.0]);
+                        if metric == Metric::Chessboard { before[other].max(way) } else { before[other] + way }
+                    };
+                    assert_eq!(Some(key), (0..length).map(by_way_of).reduce(f64::min), "{metric:?} {step} {before:?}");
+                }
+            }
+        }
     }
 }

@@ -97,3 +97,29 @@ impl Parts for Forest {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::testing::Noise;
+
+    #[test]
+    fn parts_end_in_the_components_that_relabelling_gives() {
+        let mut noise = Noise::default();
+        let mut forest = Forest::new(vec![Component { count: 1, ..Component::empty(7) }; 60], [1; 3]).unwrap();
+        // For each part, the earliest of its component.
+        let mut earliest: Vec<usize> = (0..60).collect();
+        for _ in 0..40 {
+            let (a, b) = (noise.below(60), noise.below(60));
+            forest.join(a, b);
+            let (kept, merged) = (earliest[a].min(earliest[b]), earliest[a].max(earliest[b]));
+            earliest.iter_mut().filter(|first| **first == merged).for_each(|first| *first = kept);
+        }
+        assert!(!forest.is_settled(7));
+        let (components, positions) = forest.resolve();
+        for (&first, position) in earliest.iter().zip(positions) {
+            assert_eq!(position, (0..first).filter(|&part| earliest[part] == part).count());
+            assert_eq!(components[position].count, earliest.iter().filter(|&&other| other == first).count() as u64);
+        }
+    }
+}

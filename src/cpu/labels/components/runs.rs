@@ -128,3 +128,25 @@ fn changes<B: Bits>(isa: impl Isa, voxels: &[B], from: usize) -> u64 {
     let (Some(before), Some(after)) = (block.first_chunk(), block.last_chunk()) else { unreachable!() };
     isa.differ(before, after) >> (from - at)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::testing::Noise;
+
+    #[test]
+    fn runs_are_the_longest_stretches_of_one_label() {
+        let mut noise = Noise::default();
+        for width in [1, 2, 64, 65, 66, 130, PIECE, PIECE + 1, PIECE + 70] {
+            let values: Vec<f32> = (0..width).map(|_| [0.0, -0.0, 1.0, 2.0][noise.below(4)]).collect();
+            let mut plane = Plane::default();
+            plane.read(&View::from_slice("labels", &values, &[1, 1, width]).unwrap(), 0, Some([2, 2])).unwrap();
+            let (mut expected, mut start) = (Vec::new(), 0);
+            for run in values.chunk_by(|a, b| a == b) {
+                expected.extend((run[0] != 2.0).then_some((start, start + run.len(), run[0] as i64)));
+                start += run.len();
+            }
+            assert!(plane.runs[..plane.rows[1] - 1].iter().map(|run| (run.start, run.stop, run.label)).eq(expected));
+        }
+    }
+}

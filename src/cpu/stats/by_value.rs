@@ -1,8 +1,12 @@
 //! Integers of up to 16 bits: one pass counts each value, and everything else follows from the counts.
+//!
+//! A voxel costs one increment. The pass also notes the range of the values, so that adding up and clearing the counts
+//! touches a few thousand places for a CT scan, and not all 65,536.
 
-use super::keys::{count_block, count_by};
-use super::runs::Piece;
+use super::counting::{count_block, count_by};
+use super::pieces::Piece;
 use super::source::{Batch, Source};
+use super::team::Team;
 use crate::cpu::simd::Isa;
 use crate::model::stats::{ByValue, Extent, Found, moments};
 use crate::model::{DType, Result, alloc};
@@ -15,6 +19,7 @@ pub struct Counts {
     /// Turns a bit pattern into a level and back; also the level of 0.
     flip: u16,
     bytes: usize,
+    /// The least and the greatest level so far.
     low: u16,
     high: u16,
 }
@@ -72,6 +77,12 @@ impl Counts {
 pub struct Totals(pub ByValue);
 
 impl Totals {
+    /// Counts a group with the help of all its threads.
+    pub fn of(team: &Team) -> Result<Self> {
+        let dtype = team.dtype();
+        Self::take(&mut team.fold_pieces(|| Counts::new(dtype), Counts::add)?)
+    }
+
     /// Adds up `parts`, which hold a value between them, and leaves them empty.
     pub fn take(parts: &mut [Counts]) -> Result<Self> {
         let (low, high) =
@@ -91,8 +102,10 @@ impl Totals {
         Ok(Self(ByValue { least, counts }))
     }
 
+    /// Fills `block`.
     pub fn finish(self, percentiles: &[f64], block: &mut [f64]) -> Extent {
         let (ByValue { least, counts: mut ends }, mut count, mut sum, mut squares) = (self.0, 0, 0, 0);
+        // Each count becomes the rank at which its value ends.
         for (height, slot) in (0..).zip(&mut ends) {
             let weight = *slot * height;
             (count, sum, squares) = (count + *slot, sum + weight, squares + u128::from(weight) * u128::from(height));
@@ -104,5 +117,31 @@ impl Totals {
         let moments = moments::of_integers(least, count, sum, squares);
         Found { extent, moments, ranked: &ranked }.finish(percentiles, block);
         extent
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::stats::pieces::Parts;
+    use crate::cpu::testing::Noise;
+    use crate::model::View;
+
+    #[test]
+    fn totals_count_each_value_and_leave_the_counts_empty() {
+        let mut noise = Noise::default();
+        let (mut counts, mut batch) = ([Counts::new(DType::I16).unwrap()], Batch::new().unwrap());
+        for (least, spread) in [(-300, 700), (-32768, 5), (32000, 768), (-9, 9)] {
+            let values: Vec<i16> = (0..3 * 9 * 77).map(|_| least + noise.below(spread) as i16).collect();
+            let source = Source { image: View::from_slice("image", &values, &[3, 9, 77]).unwrap() };
+            let parts = Parts::of_box(&[3, 9, 77], [0..3, 0..9, 2..77]).unwrap();
+            parts.pieces(&(0..1)).iter().for_each(|piece| counts[0].add(&source, piece, &mut batch));
+            let Totals(totals) = Totals::take(&mut counts).unwrap();
+            let inside = || values.chunks(77).flat_map(|row| &row[2..]);
+            assert_eq!(totals.counts.iter().sum::<u64>(), inside().count() as u64);
+            for (value, &count) in (totals.least..).zip(&totals.counts) {
+                assert_eq!(count, inside().filter(|&&other| i64::from(other) == value).count() as u64);
+            }
+        }
     }
 }
