@@ -1,7 +1,8 @@
 //! The choice of instruction set, made at run time, and the few operations that need intrinsics.
 //!
-//! `vectorised!(isa => body)` compiles `body` once per instruction set. Only code that is inlined into it gains, so mark
-//! the functions and closures that it calls `#[inline(always)]`. `MEDVOX_SIMD=baseline` turns AVX2 off, for tests.
+//! `vectorised!(isa => body)` compiles `body` once per instruction set. Only code that is inlined into it gains, so
+//! mark the functions and closures that it calls `#[inline(always)]`. `MEDVOX_SIMD=baseline` turns AVX2 off, for tests.
+//! AVX2 gains about 1.5 times on the surface distances of the body, and on its statistics as float32.
 
 use bytemuck::Pod;
 

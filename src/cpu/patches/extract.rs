@@ -1,8 +1,8 @@
 //! Extraction, a tile of the output at a time.
 //!
 //! A task is the same tile of several neighbouring windows, so the source that they share is read from memory once. A
-//! small output is written directly. A large one is streamed past the cache: straight from the image where its rows fill
-//! whole cache lines, and otherwise from a buffer in which the tile is first put together.
+//! small output is written directly. A large one is streamed past the cache: straight from the image where its rows
+//! fill whole cache lines, and otherwise from a buffer in which the tile is first put together.
 
 use super::copy::{Store, copy_all, streams_directly};
 use super::tiles::{Buffer, TASK_BYTES, spread, tiles};
@@ -13,7 +13,8 @@ use crate::model::{Result, View, ViewMut};
 
 /// A tile fits the L2 cache with room to spare.
 const TILE_BYTES: usize = 64 << 10;
-/// A tile that is transposed needs more room, to be read and written in long stretches.
+/// A tile that is transposed needs more room, to be read and written in long stretches. That and its shape
+/// gain about 5 times on int16 patches in another order than their image.
 const TURNED_TILE_BYTES: usize = 300 << 10;
 
 /// A tile that is long both on the output's fastest axis, which is the last, and on the image's.

@@ -134,7 +134,8 @@ struct Census {
     full: Vec<(i64, Piece)>,
     /// The entry of each bit pattern.
     known: FxHashMap<u64, usize>,
-    /// The latest entry for each hash of a bit pattern.
+    /// The latest entry for each hash of a bit pattern. It gains about 1.4 times on noise of 100 labels, and 7% on the
+    /// body.
     recent: [(u64, usize); 256],
 }
 

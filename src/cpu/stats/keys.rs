@@ -195,8 +195,8 @@ impl<K: Key> Coding<K> {
         keys
     }
 
-    /// Gives each of `keys`, which lie in `low..=high`, a bin in `0..=1 << bits`. The bins ascend with the keys and have
-    /// equal widths in value: equal widths in keys would spend most of them on floats near 0.
+    /// Gives each of `keys`, which lie in `low..=high`, a bin in `0..=1 << bits`. The bins ascend with the keys and
+    /// have equal widths in value: equal widths in keys would spend most of them on floats near 0.
     pub fn bin_evenly(self, keys: &[K], (low, high): (K, K), bits: u32, bins: &mut [u16]) {
         let frame = Frame::new(self.value(low), self.value(high), self.value(low));
         // From here on, consecutive bit patterns are one bin apart.

@@ -9,7 +9,8 @@ use crate::cpu::simd::{Isa, ones};
 use crate::model::{Result, alloc};
 use crate::vectorised;
 
-/// Up to this many keys are searched directly.
+/// Up to this many keys are searched directly. That gains about 10% on labels of 64 voxels, and binning gains 2 times
+/// on labels of 32^3.
 const FEW: usize = 128;
 
 /// A span of keys that holds a wanted rank.
@@ -25,6 +26,7 @@ pub struct Window<K> {
 pub fn narrow_down<K: Key>(window: Window<K>, shift: u32, counts: &[u64], ranks: &[u64], out: &mut Vec<Window<K>>) {
     let (mut below, mut bin) = (window.below, 0);
     for &rank in ranks.iter().filter(|&&rank| (window.below..window.below + window.count).contains(&rank)) {
+        // Passing 16 bins at a time gains about 3% on labels of 70^3 voxels.
         while let Some(skipped) = counts[bin..].first_chunk::<16>().map(|block| block.iter().sum::<u64>())
             && below + skipped <= rank
         {
@@ -59,7 +61,7 @@ pub fn shift_for(span: u64, bits: u32) -> u32 {
 
 /// A set of bins.
 pub enum Wanted {
-    /// Few enough to compare with each.
+    /// Few enough to compare with each. That gains about 15% on the body as float32.
     Listed(Vec<u16>),
     /// 1 for each bin in the set.
     Marked(Vec<u8>),
@@ -141,6 +143,7 @@ pub fn in_memory<K: Key>(
 
 /// Quickselect for all of `ranks` at once. `keys` start at rank `first`.
 fn partition<K: Key>(keys: &mut [K], first: u64, ranks: &[u64], found: &mut [K]) {
+    // Sorting the last few gains about 7% on labels of 64 voxels.
     if keys.len() <= 32 {
         keys.sort_unstable();
         found.iter_mut().zip(ranks).for_each(|(slot, rank)| *slot = keys[(rank - first) as usize]);

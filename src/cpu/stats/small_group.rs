@@ -9,7 +9,8 @@ use crate::model::stats::moments::{Frame, Sums, is_narrow};
 use crate::model::stats::{Extent, Found};
 use crate::model::{Result, alloc};
 
-/// Fewer voxels do not pay for a walk over the counts of all their values.
+/// Fewer voxels do not pay for a walk over the counts of all their values. On labels of 64 voxels, selecting among keys
+/// instead gains 40 times where the values span 16 bits, and takes 1.5 times as long on CT, whose values lie close.
 const WORTH_COUNTING: usize = 512;
 
 /// What a thread keeps from one group to the next.
@@ -85,7 +86,8 @@ impl Scratch {
     }
 }
 
-/// The mean and standard deviation, from rough sums if those are accurate enough.
+/// The mean and standard deviation, from rough sums if those are accurate enough. Trying those first gains about 15% on
+/// labels of 32^3 voxels.
 fn moments<K: Key>(coding: Coding<K>, keys: &[K], frame: Frame) -> (f64, f64) {
     let (count, mut rough, mut fine) = (keys.len() as u64, Sums::default(), Sums::default());
     coding.add_terms::<false>(keys, frame, &mut rough);

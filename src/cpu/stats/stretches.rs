@@ -1,4 +1,5 @@
-//! Walks a 3D array in C order. A row is cut into stretches, and a share is the stretches that a thread takes at a time.
+//! Walks a 3D array in C order. A row is cut into stretches, and a share is the stretches that a thread takes at a
+//! time.
 
 use std::ops::Range;
 

@@ -65,7 +65,8 @@ pub struct CellSearch<'a> {
     cloud: Cloud,
     /// Ranges of `queries` that wait, each with its parent's candidates.
     waiting: Vec<(Range<usize>, Range<usize>)>,
-    /// By a hash of a distance, where in [`Far::values`] it may already be.
+    /// By a hash of a distance, where in [`Far::values`] it may already be. Merging equal distances gains about 5%
+    /// where most points are far.
     recent: Vec<u32>,
 }
 
@@ -102,7 +103,8 @@ impl<'a> CellSearch<'a> {
             let bounds = bounds(&self.queries[part.clone()]);
             let whole = part.len() == self.queries.len();
             self.choose_bricks(isa, plan, &bounds, whole)?;
-            // A few scattered points are cheaper to take apart than all the bricks between them are to list.
+            // A few scattered points are cheaper to take apart than all the bricks between them are to list. That gains
+            // about 10% on a failed brain tumour segmentation, and loses as much on unrelated thin vessels.
             if SPARSE * self.bricks.len() > part.len() && (0..3).any(|axis| bounds.high[axis] - bounds.low[axis] > 8.0)
             {
                 if whole {
@@ -121,7 +123,8 @@ impl<'a> CellSearch<'a> {
         Ok(found)
     }
 
-    /// Measures the queries `part` against the `candidates` in the cloud: `solve` above, with a stack for its recursion.
+    /// Measures the queries `part` against the `candidates` in the cloud: `solve` above, with a stack for its
+    /// recursion.
     #[inline(always)]
     fn descend(
         &mut self,

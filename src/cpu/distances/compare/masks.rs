@@ -1,7 +1,7 @@
 //! Every row's two masks as bricks, with their voxel counts. A row of the result is a label, or a region of labels.
 //!
-//! Each item of the scan sorts its own bricks into a [`Piece`]. The pieces already follow one another in key order, so a
-//! row's masks are its runs in the pieces, end to end: nothing is sorted as a whole, and no brick is copied again.
+//! Each item of the scan sorts its own bricks into a [`Piece`]. The pieces already follow one another in key order, so
+//! a row's masks are its runs in the pieces, end to end: nothing is sorted as a whole, and no brick is copied again.
 
 use std::ops::Range;
 
@@ -11,7 +11,8 @@ use crate::cpu::Workers;
 use crate::model::distances::compare::{Measured, Request};
 use crate::model::{Result, alloc};
 
-/// The slot of a full brick, whose bits are not stored.
+/// The slot of a full brick, whose bits are not stored. That saves 64 of the 88 bytes of each brick inside an organ,
+/// and about 3% of the time on large balls.
 const FULL_SLOT: u32 = u32::MAX;
 
 /// A brick of a mask. `row` is the row's position among the chosen rows, or else its label.

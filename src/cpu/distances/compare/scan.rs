@@ -1,7 +1,8 @@
 //! The one pass over both maps, which turns them into bricks for all rows at once.
 //!
-//! A strip is 8x8x512 voxels. `block` splits it into a bit plane for each source, which is a label or a channel. Regions
-//! and the ignore label are then bit operations on those planes, so no voxel is read twice however many rows it is in.
+//! A strip is 8x8x512 voxels. `block` splits it into a bit plane for each source, which is a label or a channel.
+//! Regions and the ignore label are then bit operations on those planes, so no voxel is read twice however many rows it
+//! is in.
 
 use super::block::{BLOCKS, Plane, Reader, Strip};
 use super::brick;
