@@ -205,7 +205,9 @@ impl<'a, K: Key> Sieve<'a, K> {
             let (coarse, windows, width, last, add) = (self.coarse, self.windows, self.width, &*self.last, add);
             if width == coarse.shift {
                 // Each window is a whole coarse bin. Sparing the search gains about 10% on the body as floats.
-                return count_by(keys, #[inline(always)] |key, times| add(state, last[coarse.index(key)].into(), key, times));
+                return count_by(keys, #[inline(always)] |key, times| {
+                    add(state, last[coarse.index(key)].into(), key, times)
+                });
             }
             count_by(keys, |key, times| {
                 let window = windows.partition_point(|window| window.low <= key).checked_sub(1);

@@ -51,7 +51,8 @@ impl Source<'_> {
                 let copied = length.next_multiple_of(step);
                 match packed.get(place..place + copied) {
                     Some(values) => {
-                        for (to, from) in batch[filled..filled + copied].chunks_exact_mut(step).zip(values.chunks_exact(step)) {
+                        let lines = batch[filled..filled + copied].chunks_exact_mut(step);
+                        for (to, from) in lines.zip(values.chunks_exact(step)) {
                             prefetch(from.as_ptr(), ROWS_AHEAD * width + step);
                             to.copy_from_slice(from);
                         }
