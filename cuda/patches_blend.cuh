@@ -1,4 +1,4 @@
-// How a patch joins what the voxels of a run hold, with the arithmetic of src/cpu/patches/stitch.rs to the last bit.
+// How a patch joins what the voxels of a run hold, with the arithmetic of src/cpu/patches/blend.rs to the last bit.
 //
 // For each patch of a run, a rule gets `meet`, then `blend` for each voxel that has a value so far, then `remember`.
 #pragma once

@@ -5,7 +5,6 @@ use bytemuck::NoUninit;
 use crate::error;
 use crate::model::Result;
 use crate::model::choice::Choice;
-pub use crate::model::dtype::from_bits;
 use crate::model::options;
 
 /// The modes that take each voxel outside the image from the fill, or from a voxel inside.
