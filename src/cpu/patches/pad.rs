@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::tiles::tiles;
 use crate::cpu::Workers;
+use crate::model::dtype::from_bits;
 use crate::model::line::LineMut;
-use crate::model::patches::pad::{Computed, from_bits};
+use crate::model::patches::pad::Computed;
 use crate::model::view::MAX_RANK;
 use crate::model::{DType, Element, Result, ViewMut, alloc};
 use crate::with_element;

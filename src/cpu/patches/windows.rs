@@ -2,7 +2,8 @@
 //! padding needs no copy of the image and no test for each voxel.
 
 use super::copy::{Store, copy};
-use crate::model::patches::pad::{Run, from_bits};
+use crate::model::dtype::from_bits;
+use crate::model::patches::pad::Run;
 use crate::model::patches::patch::{Size, Windows, size_of_view};
 use crate::model::{Result, View, ViewMut};
 use crate::with_bits;
