@@ -80,10 +80,10 @@ test-python: library standin venv ## Run the Python tests; PYTEST_ARGS='-k name'
 	$(ON_STANDIN) $(PYTEST) --numprocesses=auto --maxprocesses=4 --dist=worksteal $(PYTEST_ARGS)
 
 test-wheel: standin venv ## Build a wheel from the sdist, and run it in a clean environment
-	$(ON_STANDIN) $(PYTHON) -m pytest ffi-tests/packaging -k wheel
+	$(ON_STANDIN) $(PYTHON) -m pytest -p no:medvox_plugin ffi-tests/packaging -k wheel
 
 test-packages: standin venv ## The same for pip install of the sdist and of a git URL (slow)
-	$(ON_STANDIN) $(PYTHON) -m pytest ffi-tests/packaging -k 'not wheel'
+	$(ON_STANDIN) $(PYTHON) -m pytest -p no:medvox_plugin ffi-tests/packaging -k 'not wheel'
 
 bench: library venv ## Time medvox beside its peers; BENCH_ARGS goes to benches/run.py
 	$(WITH_MEDVOX) $(PYTHON) benches/run.py $(BENCH_ARGS)

@@ -1,13 +1,13 @@
 # The tests of the C and C++ callers. See docs/c-and-cpp.md.
 
 CALLERS_ENV = PATH="$(BIN):$$PATH" PROFILE=$(PROFILE) MEDVOX_LIBRARY="$(LIBRARY_DIR)/libmedvox.so" \
-	PYTHONPATH="$(CURDIR)/tools:$(CURDIR)/benches:$(CURDIR)/ffi-tests/cpp"
+	PYTHONPATH="$(CURDIR)/bindings/python:$(CURDIR)/tools:$(CURDIR)/benches:$(CURDIR)/ffi-tests/languages/cpp"
 
 TESTS += test-callers cuda-examples
 
 .PHONY: test-callers cuda-examples
 test-callers: library standin venv ## Test C and C++: headers, CMake, pkg-config, valgrind, the examples in the docs
-	$(CALLERS_ENV) $(PYTHON) -m pytest ffi-tests/cpp --numprocesses=2 --dist=loadfile $(PYTEST_ARGS)
+	$(CALLERS_ENV) $(PYTHON) -m pytest ffi-tests/languages/cpp --numprocesses=2 --dist=loadfile $(PYTEST_ARGS)
 
 # The stand-in cannot run them, since they use the CUDA runtime. The GPU kit does.
 cuda-examples: $(patsubst %.cu,target/%,$(wildcard examples/*.cu)) ## Compile the examples in CUDA C++

@@ -4,15 +4,15 @@
 TESTS += test-faults test-baseline
 LINTS += lint-fuzz
 
-target/faults/allocator.so: ffi-tests/faults/allocator.c
+target/faults/allocator.so: ffi-tests/robustness/faults/allocator.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -Wall -Wextra -Werror -fno-builtin -shared -fPIC $< -o $@
 
 test-faults: target/faults/allocator.so library standin venv ## Fail each large host allocation, and cancel at each report
-	$(ON_STANDIN) LD_PRELOAD=target/faults/allocator.so $(PYTEST) ffi-tests/faults $(PYTEST_ARGS)
+	$(ON_STANDIN) LD_PRELOAD=target/faults/allocator.so $(PYTEST) ffi-tests/robustness/faults $(PYTEST_ARGS)
 
 test-baseline: library venv ## Run the brute-force comparisons without AVX2
-	MEDVOX_SIMD=baseline $(PYTEST) -q -k 'cpu' $(addprefix ffi-tests/python/test_,compare_brute_force.py components.py stats_labels.py patch_extract.py)
+	MEDVOX_SIMD=baseline $(PYTEST) -q -k 'cpu' $(addprefix ffi-tests/,distances/test_compare_brute_force.py labels/test_components.py stats/test_stats_labels.py patches/test_patch_extract.py)
 
 test-slow: ## Run the long forms: every real pair beside its peer, every fault, and 10,000 calls
 	MEDVOX_SLOW=1 $(MAKE) test-faults

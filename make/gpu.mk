@@ -42,7 +42,7 @@ TESTS += gpu-layer gpu-spills gpu-checks
 gpu-layer: standin ## Test the Rust GPU layer on the stand-in
 	$(ON_STANDIN) $(CARGO) test --locked --profile $(PROFILE) --test gpu_layer -- --ignored --test-threads=1
 
-GPU_TESTS ?= ffi-tests/python
+GPU_TESTS ?=
 CASES ?= all
 CHECK_KERNELS = MEDVOX_KERNEL_CASES=$(CASES) MEDVOX_REQUIRE_GPU=1 MEDVOX_EXACT_SCRATCH=1 \
 	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(PYTEST) -q $(GPU_TESTS) $(PYTEST_ARGS)
@@ -65,7 +65,7 @@ gpu-checks: ## A few cases of each kernel's test: under ASan, under the race che
 	@$(MAKE) gpu-plain STANDIN_MULTIPROCESSORS=132 $(QUICK_CHECK)
 
 gpu-soak: standin | library venv ## Check that memory is flat over 10,000 calls of each GPU operation (slow)
-	MEDVOX_SOAK_CALLS=10000 $(ON_STANDIN) $(PYTEST) --numprocesses=auto ffi-tests/python/test_gpu_faults.py -k flat
+	MEDVOX_SOAK_CALLS=10000 $(ON_STANDIN) $(PYTEST) --numprocesses=auto ffi-tests/robustness/test_gpu_faults.py -k flat
 
 # build.rs keeps what `nvcc --resource-usage` said of the very kernels that the library embeds.
 .PHONY: gpu-spills

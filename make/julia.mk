@@ -24,5 +24,5 @@ ifeq ($(JULIA),)
 	@echo "Skipped the Julia tests: there is no julia. Set JULIA, or fetch one with 'make julia'."
 else
 	$(WITH_MEDVOX) $(ON_STANDIN) JULIA_DEPOT_PATH="$(CURDIR)/target/julia-depot:" \
-		"$(JULIA)" --startup-file=no --project=bindings/julia --compile=min -O0 ffi-tests/julia/runtests.jl $(JULIA_FILES)
+		"$(JULIA)" --startup-file=no --project=bindings/julia --compile=min -O0 ffi-tests/languages/julia/runtests.jl $(JULIA_FILES)
 endif

@@ -18,13 +18,13 @@ $(KIT_VENDOR): | venv
 # $(call assemble_kit,folder,library)
 # The tests of the command line and the file readers stay out: they need packages that the host lacks.
 define assemble_kit
-rm -rf $(1) && mkdir -p $(1)/ffi-tests/standin $(1)/examples
+rm -rf $(1) && mkdir -p $(1)/ffi-tests/standin $(1)/ffi-tests/languages $(1)/examples
 cp -R ffi-tests/kit/run.py ffi-tests/kit/gpukit benches/body.py benches/phantom.py bindings/python/medvox \
 	pyproject.toml LICENSE NOTICE $(1)
 cp "$(2)" $(1)/medvox
 cp -R $(KIT_VENDOR) $(1)/vendor
-cp -R ffi-tests/python ffi-tests/abi $(1)/ffi-tests
-rm $(1)/ffi-tests/python/test_cli_* $(1)/ffi-tests/python/test_files_*
+cp -R $(addprefix ffi-tests/,support distances stats patches labels monai robustness abi) $(1)/ffi-tests
+cp -R ffi-tests/languages/python $(1)/ffi-tests/languages
 cp $(STANDIN_SOURCE)/run_planted.py $(1)/ffi-tests/standin
 cp $(patsubst %.cu,target/%,$(wildcard examples/*.cu)) $(1)/examples
 echo "commit $$(git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)," \

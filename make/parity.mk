@@ -1,8 +1,8 @@
-# C, C++, Python and Julia against each other. The cases are in ffi-tests/parity/cases.txt.
+# C, C++, Python and Julia against each other. The cases are in ffi-tests/languages/parity/cases.txt.
 
 TESTS += test-parity
 
 .PHONY: test-parity
 test-parity: library venv ## Check that C, C++, Python and Julia agree on values and on the layout of each struct
-	$(WITH_MEDVOX) JULIA="$(JULIA)" JULIA_DEPOT_PATH="$(CURDIR)/target/julia-depot:" \
-		$(PYTHON) -m pytest ffi-tests/parity -o pythonpath="tools ffi-tests/cpp" $(PYTEST_ARGS)
+	$(CALLERS_ENV) JULIA="$(JULIA)" JULIA_DEPOT_PATH="$(CURDIR)/target/julia-depot:" \
+		$(PYTHON) -m pytest ffi-tests/languages/parity $(PYTEST_ARGS)

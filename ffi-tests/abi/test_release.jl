@@ -1,4 +1,4 @@
-# Each release's Julia signatures, and proof that a break is found. ffi-tests/julia/runtests.jl includes this.
+# Each release's Julia signatures, and proof that a break is found. ffi-tests/languages/julia/runtests.jl includes this.
 
 include("signatures.jl")
 

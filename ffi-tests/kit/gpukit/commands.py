@@ -44,7 +44,7 @@ def _under(tool: Sequence[str], batch: Batch) -> Batch:
 
 
 def _pytest(step: str, file: str, *arguments: str, limit: float) -> Batch:
-    return Batch([step], (*PYTEST, str(layout.TESTS / f"{file}.py"), *arguments), limit)
+    return Batch([step], (*PYTEST, str(layout.test_file(file)), *arguments), limit)
 
 
 def survey(runner: Runner) -> bool:

@@ -6,7 +6,12 @@ from pathlib import Path
 
 KIT = Path(__file__).resolve().parent.parent
 LIBRARY = KIT / "medvox" / "libmedvox.so"
-TESTS = Path("ffi-tests", "python")  # from KIT, in which every process starts
+
+
+def test_file(name: str) -> Path:
+    """The way to a test module from KIT, in which every process starts. No two modules have the same name."""
+    (path,) = KIT.glob(f"ffi-tests/**/{name}.py")
+    return path.relative_to(KIT)
 
 
 def prepended(variable: str, *folders: Path) -> str:

@@ -17,6 +17,6 @@ set(CMAKE_CXX_STANDARD 11)
 add_compile_options(-Wall -Wextra -pedantic -Werror)
 link_libraries(medvox::medvox)
 
-add_executable(example ../../examples/compare.c)
+add_executable(example ../../../examples/compare.c)
 add_executable(three_jobs three_jobs.cpp)
 add_executable(wrapper wrapper.cpp)

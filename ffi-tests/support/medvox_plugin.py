@@ -1,4 +1,4 @@
-"""Fixtures: the back ends, and the folder of real scans."""
+"""The pytest plugin that pyproject.toml loads for every folder. Fixtures: the back ends, and the real scans."""
 
 import os
 from pathlib import Path

@@ -35,7 +35,7 @@ HOOKS = "from standin_hooks import StandIn; standin = StandIn()\n"
 
 
 def lines(script, prelude="", **environment):
-    path = os.pathsep.join([str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")])
+    path = os.pathsep.join([str(Path(__file__).parents[1] / "support"), os.environ.get("PYTHONPATH", "")])
     result = subprocess.run(
         [sys.executable, "-u", "-W", "ignore", "-c", PRELUDE + prelude + textwrap.dedent(script)],
         env={**os.environ, "PYTHONPATH": path, **environment},

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import numpy as np
 
@@ -26,7 +25,7 @@ def means(image, labels, **keywords):
 
 def run_python(source):
     """Runs a script in a fresh process, which must end cleanly. Returns what it printed."""
-    prelude = f"import sys; sys.path.append({str(Path(__file__).parent)!r})\n"
+    prelude = f"import sys; sys.path += {sys.path!r}\n"
     command = [sys.executable, "-c", prelude + textwrap.dedent(source)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0 and "Exception ignored" not in done.stderr, done.stderr

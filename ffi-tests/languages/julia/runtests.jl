@@ -3,7 +3,7 @@
 using Medvox, Random, Test
 using Medvox: DeviceArray, Grid, Summary, Table
 
-const ROOT = dirname(dirname(@__DIR__))
+const ROOT = dirname(dirname(dirname(@__DIR__)))
 const HAS_GPU = length(Medvox.devices()) > 1
 HAS_GPU || get(ENV, "MEDVOX_REQUIRE_GPU", "") != "1" || error("MEDVOX_REQUIRE_GPU is set, but there is no GPU")
 
@@ -31,5 +31,5 @@ const FILES = ["abi", "arrays", "compare", "stats", "patches", "tables", "device
         Random.seed!(1)
         include("test_$name.jl")
     end
-    isempty(ARGS) && include("../abi/test_release.jl")
+    isempty(ARGS) && include("../../abi/test_release.jl")
 end

@@ -5,13 +5,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+CHECKOUT = Path(__file__).resolve().parents[3]
 INCLUDE = CHECKOUT / "include"
 LIBRARY = Path(os.environ["MEDVOX_LIBRARY"])
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Werror"]
 COMPILERS = {"c": [os.environ.get("CC", "cc"), "-std=c99"], "c++": [os.environ.get("CXX", "c++"), "-std=c++17"]}
 LINK = [f"-L{LIBRARY.parent}", "-lmedvox", "-ldl", f"-Wl,-rpath,{LIBRARY.parent}"]
-C_TESTS = sorted(CHECKOUT.glob("ffi-tests/c/*.c"))
+C_TESTS = sorted(CHECKOUT.glob("ffi-tests/languages/c/*.c"))
 STANDIN = {"LD_LIBRARY_PATH": str(CHECKOUT / "target" / "standin")}
 BACKENDS = {"cpu": {}, "cuda": STANDIN}
 

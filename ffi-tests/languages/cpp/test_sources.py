@@ -70,7 +70,7 @@ def c_tests(tmp_path_factory):
 def test_the_c_tests_cover_the_c_header(c_tests):
     assert not set(HEADER.functions) - symbols(c_tests, "undefined")
     options = {name for name in HEADER.structs if name.endswith("_options")}
-    assert not options - code_words([CHECKOUT / "ffi-tests" / "c" / "operations.c"])
+    assert not options - code_words([CHECKOUT / "ffi-tests" / "languages" / "c" / "operations.c"])
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -74,7 +74,7 @@ def results(tmp_path_factory):
     def of(language, *arguments):
         sources = [HERE / f"runner{SUFFIXES[language]}"]
         if language == "c":
-            sources.append(CHECKOUT / "ffi-tests/c/harness.c")
+            sources.append(CHECKOUT / "ffi-tests/languages/c/harness.c")
         cases = {}
         program = command(language, tmp_path_factory.mktemp("runner"), *sources)
         for line in run(*program, *arguments, input=CASES).splitlines():

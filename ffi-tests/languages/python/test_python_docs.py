@@ -14,7 +14,7 @@ import pytest
 
 import medvox
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+CHECKOUT = Path(__file__).resolve().parents[3]
 FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 # A worker that an example spawns imports the script again, under another name.
 SHELL = "__name__ == '__main__' and __import__('subprocess').run(['bash', '-eo', 'pipefail', '-c', {!r}], check=True)"
