@@ -1,7 +1,7 @@
 # `make help` lists the targets. Whatever a target fetches goes into $(TOOLS), inside the checkout.
 #
-# A file in make/ adds its own targets, and appends them to TESTS, LINTS or HEADER_STEPS. It can depend on `library`,
-# `standin` and `venv`, and use LIBRARY_DIR, BIN, PYTHON, PYTEST and ON_STANDIN.
+# A file in make/ adds its own targets, and appends them to TESTS, WIDE_TESTS, FRAMEWORK_TESTS, LINTS or HEADER_STEPS. It
+# can depend on `library`, `standin` and `venv`, and use LIBRARY_DIR, BIN, PYTHON, PYTEST and ON_STANDIN.
 
 # Relative, since make cannot have a space in a target, and the path of the checkout may have one.
 TOOLS ?= .tools
@@ -25,21 +25,31 @@ CARGO := env -u MAKEFLAGS -u MFLAGS cargo
 WITH_MEDVOX = PATH="$(BIN):$$PATH" PYTHONPATH="$(CURDIR)/bindings/python" MEDVOX_LIBRARY="$(LIBRARY_DIR)/libmedvox.so"
 PYTEST = $(WITH_MEDVOX) $(PYTHON) -m pytest
 ON_STANDIN = LD_LIBRARY_PATH="$(CURDIR)/target/standin$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" MEDVOX_REQUIRE_GPU=1
+NO_FRAMEWORKS := -m 'not framework' --ignore-glob='ffi-tests/monai/*'
+ON_ALL_CORES := --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 export CARGO_TARGET_DIR := $(CURDIR)/target
+# Every profile embeds the same kernels, so build.rs compiles them once.
+export MEDVOX_CUDA_CACHE := $(CURDIR)/target/kernels
+# No test may skip for want of a package, since the targets fetch all that their tests need.
+export MEDVOX_REQUIRE_PACKAGES := 1
 ifneq ($(MEDVOX_DATA),)
 override MEDVOX_DATA := $(abspath $(MEDVOX_DATA))
 export MEDVOX_DATA
 endif
 
-TESTS :=
+# `make test` runs TESTS side by side. Each of WIDE_TESTS keeps all cores busy by itself, so those take turns.
+TESTS := test-wheel
+WIDE_TESTS := test-rust test-python
+FRAMEWORK_TESTS :=
 LINTS :=
 HEADER_STEPS :=
 
 include make/tools.mk
 include $(filter-out make/tools.mk,$(sort $(wildcard make/*.mk)))
 
-.PHONY: help library demo install test test-rust test-python test-wheel test-packages bench header clean
+.PHONY: help library demo install bench header clean
+.PHONY: test test-steps test-build test-others test-rust test-python test-monai test-wheel test-packages
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile make/*.mk | sort | expand -t 18
@@ -66,18 +76,33 @@ install: library ## Install the library, the headers, and the CMake and pkg-conf
 		sed 's/@PROJECT_VERSION@/$(VERSION)/' "cmake/$${file##*/}.in" > "$(ROOT)/lib/$$file" || exit; \
 	done
 
-test: ## Fetch the tools, build with CUDA, and run every test, the kernels on the stand-in driver
-	@$(MAKE) -j $(JOBS) venv library standin
-	@$(MAKE) test-rust test-python test-wheel $(TESTS)
+TEST_STEPS := test-build $(WIDE_TESTS) test-others
 
-test-rust: | $(NVCC_TO_FETCH) ## Run the Rust tests
-	$(CARGO) test --locked --profile $(PROFILE)
+test: ## Fetch the tools, build with CUDA, and run every test that needs no torch, the kernels on the stand-in driver
+	@for step in $(TEST_STEPS); do $(MAKE) $$step || exit; done
 
-gpu-layer gpu-spills: | $(NVCC_TO_FETCH)
+# For .ci/run, which times each.
+test-steps:
+	@echo $(TEST_STEPS)
+
+test-build:
+	@$(MAKE) -j $(JOBS) library venv standin sanitised-standins
+
+test-others:
+	@$(MAKE) -j $(JOBS) --output-sync=target $(TESTS)
+
+test-rust: checked-library standin ## Run the Rust tests and the examples of the Rust docs, with overflow checks
+	$(ON_STANDIN) $(CARGO) test --locked --profile checked --lib --tests
+	$(ON_STANDIN) $(CARGO) test --locked --profile checked --doc
+
+gpu-spills: | $(NVCC_TO_FETCH)
 gpu-asan gpu-race gpu-kit: | library venv
 
 test-python: library standin venv ## Run the Python tests; PYTEST_ARGS='-k name' picks some
-	$(ON_STANDIN) $(PYTEST) --numprocesses=auto --maxprocesses=4 --dist=worksteal $(PYTEST_ARGS)
+	$(ON_STANDIN) $(PYTEST) $(ON_ALL_CORES) $(NO_FRAMEWORKS) $(PYTEST_ARGS)
+
+test-monai: library standin frameworks $(FRAMEWORK_TESTS) ## Fetch torch, MONAI, JAX and pandas, and run the tests that need them
+	$(ON_STANDIN) $(WITH_MEDVOX) $(FRAMEWORKS_PYTHON) -m pytest $(ON_ALL_CORES) -m framework $(PYTEST_ARGS)
 
 test-wheel: standin venv ## Build a wheel from the sdist, and run it in a clean environment
 	$(ON_STANDIN) $(PYTHON) -m pytest -p no:medvox_plugin ffi-tests/packaging -k wheel
@@ -85,8 +110,8 @@ test-wheel: standin venv ## Build a wheel from the sdist, and run it in a clean 
 test-packages: standin venv ## The same for pip install of the sdist and of a git URL (slow)
 	$(ON_STANDIN) $(PYTHON) -m pytest -p no:medvox_plugin ffi-tests/packaging -k 'not wheel'
 
-bench: library venv ## Time medvox beside its peers; BENCH_ARGS goes to benches/run.py
-	$(WITH_MEDVOX) $(PYTHON) benches/run.py $(BENCH_ARGS)
+bench: library frameworks ## Time medvox beside its peers; BENCH_ARGS goes to benches/run.py
+	$(WITH_MEDVOX) $(FRAMEWORKS_PYTHON) benches/run.py $(BENCH_ARGS)
 
 header: $(HEADER_STEPS) c-header cuda-params ## Generate the C header, the bindings' declarations and the CUDA structs
 $(HEADER_STEPS): c-header
@@ -96,7 +121,7 @@ clean: ## Remove what was built, but not what was fetched
 
 .PHONY: c-header cuda-params lint lint-rust lint-c lint-python lint-generated
 
-c-header: $(CBINDGEN) venv
+c-header: $(CBINDGEN) linters
 	$(CBINDGEN) --quiet --config cbindgen.toml --output include/medvox.h src/ffi/mod.rs
 	$(PYTHON) tools/python_abi.py include/medvox.h > bindings/python/medvox/_native/abi.py
 
@@ -104,7 +129,7 @@ cuda-params: $(CBINDGEN) venv ## Generate the CUDA twin of each params.rs under 
 	$(PYTHON) tools/cuda_params.py $(CBINDGEN) $(BIN)/clang-format
 
 lint: ## Check formatting, lints and types, and that no generated file is stale
-	@$(MAKE) -j $(JOBS) venv $(CBINDGEN)
+	@$(MAKE) -j $(JOBS) linters frameworks $(CBINDGEN)
 	@$(MAKE) --keep-going lint-rust lint-c lint-python lint-generated $(LINTS)
 
 # The Rust code is the same with and without the kernels, so this does not compile them.
@@ -118,12 +143,12 @@ lint-c: venv
 	$(SOURCE_FILES) ! -name medvox.h -print | grep -E '\.(c|h|cpp|hpp|cu|cuh)$$' | \
 		xargs -r $(BIN)/clang-format --dry-run --Werror
 
-lint-python: venv
+lint-python: linters frameworks
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
-	$(BIN)/mypy
+	$(BIN)/mypy --python-executable $(FRAMEWORKS_PYTHON)
 
-lint-generated: $(CBINDGEN) venv
+lint-generated: $(CBINDGEN) linters
 	@mkdir -p target && $(SOURCE_FILES) -exec cksum {} + | sort -k 3 > target/checksums
 	@$(MAKE) header
 	@$(SOURCE_FILES) -exec cksum {} + | sort -k 3 | diff target/checksums - || \

@@ -141,12 +141,12 @@ fn compile_all(nvcc: &Nvcc, archs: &[u32], modules: &[String], out: &Path) {
     let next = || queue.lock().expect("the lock is never held across a panic").next();
     thread::scope(|scope| {
         for _ in 0..env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1) {
-            scope.spawn(|| std::iter::from_fn(next).for_each(|module| compile(nvcc, archs, module, out)));
+            scope.spawn(|| std::iter::from_fn(next).for_each(|module| provide(nvcc, archs, module, out)));
         }
     });
 }
 
-fn nvcc_command(nvcc: &Nvcc, archs: &[u32], module: &str, fatbin: &Path) -> Command {
+fn nvcc_command(nvcc: &Nvcc, archs: &[u32], module: &str) -> Command {
     let mut command = nvcc.tool.to_command();
     // Without fused multiply-adds, f64 results round as they do on the CPU.
     command.args(["--fatbin", "-std=c++17", "--fmad=false", "-Xfatbin=-compress-all"]);
@@ -158,31 +158,46 @@ fn nvcc_command(nvcc: &Nvcc, archs: &[u32], module: &str, fatbin: &Path) -> Comm
     command.args(archs.iter().map(|arch| format!("-gencode=arch=compute_{arch},code=sm_{arch}")));
     // The driver compiles PTX for GPUs newer than any in the list.
     command.args(archs.last().map(|arch| format!("-gencode=arch=compute_{arch},code=compute_{arch}")));
-    command.arg(format!("cuda/{module}.cu")).arg("-o").arg(fatbin);
+    command.arg(format!("cuda/{module}.cu"));
     command
 }
 
-fn compile(nvcc: &Nvcc, archs: &[u32], module: &str, out: &Path) {
-    let fatbin = out.join(format!("{module}.fatbin"));
-    let mut command = nvcc_command(nvcc, archs, module, &fatbin);
+/// Puts a module's fatbin into `out`, with nvcc's log, from which `make gpu-spills` reads the resource usage.
+///
+/// Both are kept under a fingerprint of all that went into them. Builds that name one folder in `MEDVOX_CUDA_CACHE`
+/// share them. No result depends on that folder, so a change of it is no reason to run again.
+fn provide(nvcc: &Nvcc, archs: &[u32], module: &str, out: &Path) {
+    let command = nvcc_command(nvcc, archs, module);
     let mut hasher = DefaultHasher::new();
     (nvcc.version, command.get_program(), command.get_args().collect::<Vec<_>>()).hash(&mut hasher);
     hash_with_includes(&format!("{module}.cu"), &mut Vec::new(), &mut hasher);
-    let (stamp, fingerprint) = (fatbin.with_extension("stamp"), hasher.finish().to_string());
-    if fatbin.exists() && fs::read_to_string(&stamp).is_ok_and(|previous| previous == fingerprint) {
-        return;
+    let cache = env::var_os("MEDVOX_CUDA_CACHE").map_or_else(|| out.join("kernels"), PathBuf::from);
+    let kept = cache.join(format!("{module}-{:016x}", hasher.finish()));
+    if !kept.exists() {
+        // The folder appears whole or not at all. If another build's was first, it serves as well.
+        let partial = kept.with_extension(std::process::id().to_string());
+        compile(command, module, &partial);
+        if fs::rename(&partial, &kept).is_err() {
+            fs::remove_dir_all(&partial).expect("the cache is writable");
+        }
     }
-    fs::write(&stamp, "").expect("OUT_DIR is writable");
+    for kind in ["fatbin", "log"] {
+        fs::copy(kept.join(kind), out.join(format!("{module}.{kind}"))).expect("the cache is readable");
+    }
+}
+
+/// Writes `fatbin` and `log` into the folder.
+fn compile(mut command: Command, module: &str, folder: &Path) {
+    fs::create_dir_all(folder).expect("the cache is writable");
+    command.arg("-o").arg(folder.join("fatbin"));
     let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     let messages = String::from_utf8_lossy(&output.stderr) + String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "nvcc failed on cuda/{module}.cu:\n{messages}");
-    // `make gpu-spills` reads the resource usage from this file.
-    fs::write(fatbin.with_extension("log"), messages.as_bytes()).expect("OUT_DIR is writable");
+    fs::write(folder.join("log"), messages.as_bytes()).expect("the cache is writable");
     let is_usage = |line: &str| line.starts_with("ptxas info") || line.contains("bytes stack frame");
     for line in messages.lines().filter(|line| !line.trim().is_empty() && !is_usage(line)) {
         println!("cargo:warning={line}");
     }
-    fs::write(&stamp, fingerprint).expect("OUT_DIR is writable");
 }
 
 fn hash_with_includes(file: &str, seen: &mut Vec<String>, hasher: &mut DefaultHasher) {

@@ -1,6 +1,7 @@
 # The ABI gate. See docs/compatibility.md.
 
-TESTS += test-abi test-abi-monai
+TESTS += test-abi
+FRAMEWORK_TESTS += test-abi-monai
 
 .PHONY: test-abi test-abi-monai abi-freeze
 ABI_PYTHON_TESTS := ffi-tests/abi/test_release_python.py
@@ -10,8 +11,8 @@ test-abi: library standin venv ## Hold the C ABI, the C++ and Python signatures 
 	$(CALLERS_ENV) $(PYTHON) -m pytest ffi-tests/abi --ignore=$(ABI_PYTHON_TESTS) --ignore=$(ABI_MONAI_TESTS) $(PYTEST_ARGS)
 	$(ON_STANDIN) $(PYTEST) $(ABI_PYTHON_TESTS) $(PYTEST_ARGS)
 
-test-abi-monai: library venv ## The same for medvox.monai, which needs torch and MONAI
-	$(PYTEST) $(ABI_MONAI_TESTS) $(PYTEST_ARGS)
+test-abi-monai: library frameworks ## The same for medvox.monai, as part of test-monai
+	$(WITH_MEDVOX) $(FRAMEWORKS_PYTHON) -m pytest $(ABI_MONAI_TESTS) $(PYTEST_ARGS)
 
 abi-freeze: library venv ## Record today's ABI in ffi-tests/abi, unless it breaks a frozen one; needs abigail-tools
 	$(CALLERS_ENV) $(PYTHON) ffi-tests/abi/gate.py "$(LIBRARY_DIR)/libmedvox.so"

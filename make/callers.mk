@@ -3,7 +3,8 @@
 CALLERS_ENV = PATH="$(BIN):$$PATH" PROFILE=$(PROFILE) MEDVOX_LIBRARY="$(LIBRARY_DIR)/libmedvox.so" \
 	PYTHONPATH="$(CURDIR)/bindings/python:$(CURDIR)/tools:$(CURDIR)/benches:$(CURDIR)/ffi-tests/languages/cpp"
 
-TESTS += test-callers cuda-examples
+WIDE_TESTS += test-callers
+TESTS += cuda-examples
 
 .PHONY: test-callers cuda-examples
 test-callers: library standin venv ## Test C and C++: headers, CMake, pkg-config, valgrind, the examples in the docs

@@ -35,17 +35,20 @@ $(eval $(call standin_variant,target/standin))
 $(eval $(call standin_variant,target/standin-asan,-O1 -fsanitize=address,-DSTANDIN_ASAN,,-fsanitize=address))
 $(eval $(call standin_variant,target/standin-race,-O1 $(RACE_FLAGS),-DSTANDIN_RACE,race))
 
-TESTS += gpu-layer gpu-spills gpu-checks
-.PHONY: gpu-layer gpu-plain gpu-asan gpu-race gpu-checks gpu-soak
+sanitised-standins: target/standin-asan/libcuda.so.1 target/standin-race/libcuda.so.1
+
+WIDE_TESTS += gpu-checks
+TESTS += gpu-layer gpu-spills
+.PHONY: sanitised-standins gpu-layer gpu-plain gpu-asan gpu-race gpu-checks gpu-soak
 
 # One test at a time, since they read the stand-in's counters.
-gpu-layer: standin ## Test the Rust GPU layer on the stand-in
-	$(ON_STANDIN) $(CARGO) test --locked --profile $(PROFILE) --test gpu_layer -- --ignored --test-threads=1
+gpu-layer: checked-library standin ## Test the Rust GPU layer on the stand-in
+	$(ON_STANDIN) $(CARGO) test --locked --profile checked --test gpu_layer -- --ignored --test-threads=1
 
 GPU_TESTS ?=
 CASES ?= all
 CHECK_KERNELS = MEDVOX_KERNEL_CASES=$(CASES) MEDVOX_REQUIRE_GPU=1 MEDVOX_EXACT_SCRATCH=1 \
-	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(PYTEST) -q $(GPU_TESTS) $(PYTEST_ARGS)
+	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(PYTEST) -q $(NO_FRAMEWORKS) $(GPU_TESTS) $(PYTEST_ARGS)
 
 gpu-plain: target/standin/libcuda.so.1 | library venv ## Run the kernels' tests on the plain stand-in
 	$(CHECK_KERNELS)
@@ -58,9 +61,9 @@ gpu-asan: target/standin-asan/libcuda.so.1 ## Run the kernels' tests under Addre
 gpu-race: target/standin-race/libcuda.so.1 ## Run the kernels' tests under the race check
 	$(CHECK_KERNELS)
 
-QUICK_CHECK := CASES=3 PYTEST_ARGS='--numprocesses=auto --maxprocesses=4'
+QUICK_CHECK := CASES=3 PYTEST_ARGS='$(ON_ALL_CORES)'
 gpu-checks: ## A few cases of each kernel's test: under ASan, under the race check, and with an H100's shape
-	@$(MAKE) -j $(JOBS) target/standin-asan/libcuda.so.1 target/standin-race/libcuda.so.1
+	@$(MAKE) -j $(JOBS) sanitised-standins
 	@$(MAKE) gpu-asan gpu-race $(QUICK_CHECK)
 	@$(MAKE) gpu-plain STANDIN_MULTIPROCESSORS=132 $(QUICK_CHECK)
 

@@ -4,15 +4,14 @@ KIT := target/gpu-kit
 KIT_LIMIT_KIB := 49152
 # The kit's library has line numbers in its kernels. It is built apart, so that the released one stays small.
 KIT_BUILD := target/lineinfo
-KIT_VENDOR := target/kit-vendor.$(firstword $(shell cksum requirements/dev.txt))
-kit_pin = $(shell grep -o '^$(1)==[^ ]*' requirements/dev.txt)
+KIT_VENDOR := target/kit-vendor.$(firstword $(shell cat requirements/*.txt | cksum))
 
 # The three after pytest are what it needs on Python 3.10. MONAI uses the host's torch and NumPy.
 $(KIT_VENDOR): | venv
 	rm -rf $@.partial
-	$(PIP) --target $@.partial --platform any --only-binary :all: $(call kit_pin,pytest) \
+	$(PIP) --target $@.partial --platform any --only-binary :all: pytest==$(call pinned,pytest) \
 		exceptiongroup tomli typing_extensions
-	$(PIP) --target $@.partial --platform any --only-binary :all: --no-deps --upgrade $(call kit_pin,monai)
+	$(PIP) --target $@.partial --platform any --only-binary :all: --no-deps --upgrade monai==$(call pinned,monai)
 	mv $@.partial $@
 
 # $(call assemble_kit,folder,library)
@@ -32,8 +31,9 @@ echo "commit $$(git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/n
 find $(1) -name __pycache__ -prune -exec rm -r {} +
 endef
 
-TESTS += test-kit
-.PHONY: gpu-kit test-kit
+WIDE_TESTS += test-kit
+FRAMEWORK_TESTS += test-kit-peers
+.PHONY: gpu-kit kit-to-test test-kit test-kit-peers
 
 gpu-kit: cuda-examples $(KIT_VENDOR) ## Make target/gpu-kit, which tests and times medvox on a GPU host with no Rust and no network
 	MEDVOX_CUDA_LINEINFO=1 $(CARGO) build --locked --profile $(PROFILE) --target-dir $(KIT_BUILD)
@@ -41,7 +41,13 @@ gpu-kit: cuda-examples $(KIT_VENDOR) ## Make target/gpu-kit, which tests and tim
 	@size=$$(du -sk $(KIT) | cut -f 1); echo "$(KIT): $$size KiB"; [ $$size -lt $(KIT_LIMIT_KIB) ]
 
 # With the ordinary library, which spares compiling every kernel again.
-test-kit: library standin cuda-examples $(KIT_VENDOR) ## Test the GPU kit, as a dry run on the stand-in
+kit-to-test: library standin cuda-examples $(KIT_VENDOR)
 	$(call assemble_kit,target/kit-test,$(LIBRARY_DIR)/libmedvox.so)
-	$(ON_STANDIN) PYTHONPATH="$(CURDIR)/target/kit-test" $(PYTHON) -m pytest ffi-tests/kit/tests \
-		--numprocesses=2 --dist=worksteal $(PYTEST_ARGS)
+
+IN_KIT = $(ON_STANDIN) PYTHONPATH="$(CURDIR)/target/kit-test"
+
+test-kit: kit-to-test ## Test the GPU kit, as a dry run on the stand-in
+	$(IN_KIT) $(PYTHON) -m pytest ffi-tests/kit/tests $(ON_ALL_CORES) $(NO_FRAMEWORKS) $(PYTEST_ARGS)
+
+test-kit-peers: kit-to-test frameworks ## The same with torch and MONAI as its peers, as part of test-monai
+	$(IN_KIT) $(FRAMEWORKS_PYTHON) -m pytest ffi-tests/kit/tests -m framework $(PYTEST_ARGS)

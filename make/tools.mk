@@ -1,7 +1,8 @@
 # The tools that the targets fetch into $(TOOLS).
 
 BARE_VENV := $(TOOLS)/venv/bin/python
-PIP := $(BARE_VENV) -m pip install --quiet --no-compile --disable-pip-version-check
+PIP_INSTALL := -m pip install --quiet --no-compile --disable-pip-version-check
+PIP := $(BARE_VENV) $(PIP_INSTALL)
 
 $(BARE_VENV):
 	$(SYSTEM_PYTHON) -m venv "$(TOOLS)/venv" || { rm -rf "$(TOOLS)/venv"; exit 1; }
@@ -13,10 +14,39 @@ $(TOOLS)/installed/%: | $(BARE_VENV)
 	$(PIP) -r requirements/$(basename $*).txt
 	@mkdir -p $(@D) && touch $@
 
-.PHONY: venv nvcc
-venv: $(call installed,dev) ## Fetch the Python packages, cmake and the linters
+# $(call pinned,PACKAGE) is its version in requirements/.
+pinned = $(shell sed -n 's/^$(1)==\([^ ]*\).*/\1/p' requirements/*.txt)
 
-# nvcc has a folder of its own, since torch pins other versions of the packages that it comes with.
+.PHONY: venv linters frameworks nvcc
+venv: $(call installed,test) ## Fetch the Python packages that `make test` needs, and cmake
+linters: venv $(call installed,lint) ## Fetch ruff, mypy and the type stubs
+$(call installed,lint): | $(call installed,test)
+
+# The large packages have an environment of their own, which also sees the packages of the first. With micromamba,
+# torch is conda-forge's build for the CPU. Without it, pip's brings 4 GB of CUDA libraries.
+FRAMEWORKS := $(TOOLS)/frameworks
+FRAMEWORKS_PYTHON := $(abspath $(FRAMEWORKS))/bin/python
+FRAMEWORKS_INSTALLED := $(FRAMEWORKS)/installed.$(firstword $(shell cksum requirements/frameworks.txt))
+MICROMAMBA ?= $(shell command -v micromamba)
+sysconfig = $$($(1) -c 'import sysconfig; print(sysconfig.$(2))')
+
+$(FRAMEWORKS_INSTALLED): | $(call installed,test)
+	rm -rf "$(FRAMEWORKS)"
+ifeq ($(MICROMAMBA),)
+	$(SYSTEM_PYTHON) -m venv "$(FRAMEWORKS)"
+else
+	"$(MICROMAMBA)" create --yes --quiet --no-pyc --prefix "$(abspath $(FRAMEWORKS))" --override-channels \
+		--channel conda-forge python=$(call sysconfig,$(BARE_VENV),get_python_version()) pip \
+		numpy=$(basename $(call pinned,numpy)) 'pytorch=$(call pinned,torch)=cpu_generic*'
+endif
+	echo "$(call sysconfig,$(BARE_VENV),get_path("purelib"))" > \
+		"$(call sysconfig,$(FRAMEWORKS)/bin/python,get_path("purelib"))/venv.pth"
+	PIP_ROOT_USER_ACTION=ignore $(FRAMEWORKS)/bin/python $(PIP_INSTALL) -r requirements/frameworks.txt
+	@touch $@
+
+frameworks: $(FRAMEWORKS_INSTALLED) ## Fetch torch, MONAI, JAX and pandas
+
+# nvcc has a folder of its own, so that `make nvcc` fetches nothing else and no torch changes its version.
 FETCHED_NVCC := $(TOOLS)/nvcc/nvidia/cu13/bin/nvcc
 NVCC_PACKAGE := $(shell grep -o 'cuda-toolkit[^;]*' pyproject.toml)
 

@@ -133,6 +133,7 @@ def test_every_metric_honours_spacing(score, metric, spacing):
     assert score(*dots(), spacing, metric=metric)["hd"] == 10
 
 
+@pytest.mark.framework("torch")
 def test_spacing_may_be_a_tensor(score):
     assert score(*dots(), pytest.importorskip("torch").tensor([5.0, 1, 1]))["hd"] == 10
 

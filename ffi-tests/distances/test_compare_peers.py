@@ -53,7 +53,9 @@ def itk(pred, ref, spacing):
     return {"hd": found.GetHausdorffDistance(), "assd": found.GetAverageHausdorffDistance()}
 
 
-PEERS = pytest.mark.parametrize("peer", [monai, medpy, deepmind, itk])
+PEERS = pytest.mark.parametrize(
+    "peer", [pytest.param(monai, marks=pytest.mark.framework("monai")), medpy, deepmind, itk]
+)
 
 
 def check(backend, peer, pred, ref, spacing):

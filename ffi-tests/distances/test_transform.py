@@ -143,6 +143,7 @@ def test_host_arrays_are_staged(cuda):
     assert_close(medvox.distance_transform(labels, device="cuda"), distances(~labels, 1, "euclidean"))
 
 
+@pytest.mark.unsanitised
 def test_integer_labels_on_the_device_only_enqueue(cuda, standin):
     labels, out = cuda.put(np.tri(40, dtype=np.uint8).reshape(4, 10, 40)), cuda.put(np.empty((4, 10, 40)))
     medvox.distance_transform(labels, out=out)

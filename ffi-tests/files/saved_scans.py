@@ -2,13 +2,15 @@
 
 import csv
 import gzip
+import importlib
 import io
 import itertools
 
 import numpy as np
 import pytest
 
-nibabel, nrrd, itk, _ = map(pytest.importorskip, ("nibabel", "nrrd", "SimpleITK", "medvox.files"))
+nibabel, nrrd, itk = map(pytest.importorskip, ("nibabel", "nrrd", "SimpleITK"))
+importlib.import_module("medvox.files")  # after the packages that it needs, whose absence is a skip
 
 SHAPE, SPACING = (14, 11, 9), (0.5, 0.75, 2.0)
 AFFINE = nibabel.affines.from_matvec(np.diag(SPACING), (-12, 30, 7))

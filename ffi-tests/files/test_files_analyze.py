@@ -1,5 +1,6 @@
 """Dataset statistics from folders and datalists, against MONAI's own."""
 
+import importlib
 import inspect
 import json
 
@@ -40,11 +41,12 @@ def assert_holds(ours, theirs, where="datastats"):
 def analyzers():
     """Ours and MONAI's."""
     theirs = pytest.importorskip("monai.apps.auto3dseg").DataAnalyzer
-    return pytest.importorskip("medvox.monai").DataAnalyzer, theirs
+    return importlib.import_module("medvox.monai").DataAnalyzer, theirs
 
 
 @pytest.mark.filterwarnings("ignore:.*was resized to match", "ignore::FutureWarning")
 @pytest.mark.parametrize("options", [{}, {"do_ccp": True, "average": False}, {"label_key": "None"}])
+@pytest.mark.framework("monai")
 def test_data_analyzer_writes_what_monais_writes(options, analyzers, tmp_path):
     for case, orientation in enumerate(saved.ORIENTATIONS[::17]):
         affine = saved.AFFINE @ np.diag([1 + case, 1, 1, 1])
@@ -63,12 +65,14 @@ def test_data_analyzer_writes_what_monais_writes(options, analyzers, tmp_path):
     assert results[0] == yaml.safe_load((tmp_path / "a_by_case.yaml").read_text())
 
 
+@pytest.mark.framework("monai")
 def test_data_analyzer_has_monais_signature(analyzers):
     for method in "__init__", "get_all_case_stats":
         ours, theirs = (inspect.signature(getattr(analyzer, method)).parameters.values() for analyzer in analyzers)
         assert [(p.name, p.default, p.kind) for p in ours] == [(p.name, p.default, p.kind) for p in theirs]
 
 
+@pytest.mark.framework("monai")
 def test_data_analyzer_takes_transforms(analyzers, tmp_path):
     transforms = pytest.importorskip("monai.transforms")
     folders(tmp_path)
@@ -82,6 +86,7 @@ def test_data_analyzer_takes_transforms(analyzers, tmp_path):
 
 
 @pytest.mark.parametrize("label_key", ["label", None])
+@pytest.mark.framework("monai")
 def test_data_analyzer_writes_histograms_alone_and_json(label_key, analyzers, tmp_path):
     folders(tmp_path)
     options = {"label_key": label_key, "hist_bins": 4, "hist_range": [0, 400], "histogram_only": True, "fmt": "json"}
@@ -93,6 +98,7 @@ def test_data_analyzer_writes_histograms_alone_and_json(label_key, analyzers, tm
     assert "image_stats" not in written["stats_summary"]
 
 
+@pytest.mark.framework("monai")
 def test_data_analyzer_saves_the_good_cases_and_then_raises(analyzers, tmp_path):
     nifti(folders(tmp_path)[1] / "case_1.nii.gz", label_map(1, shape=(20, 11, 9)))
     with pytest.raises(RuntimeError, match="case case_1 failed: the geometry differs"):
@@ -100,6 +106,7 @@ def test_data_analyzer_saves_the_good_cases_and_then_raises(analyzers, tmp_path)
     assert yaml.safe_load((tmp_path / "d.yaml").read_text())["stats_summary"]["n_cases"] == 2
 
 
+@pytest.mark.framework("monai")
 def test_monais_bundle_code_reads_our_file(tmp_path):
     parser_type = pytest.importorskip("monai.bundle").ConfigParser
     _, ref, images = folders(tmp_path)

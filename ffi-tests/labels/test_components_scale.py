@@ -9,6 +9,8 @@ import pytest
 import medvox
 from components_oracle import assert_table, columns, component_map, numbered
 
+pytestmark = pytest.mark.unsanitised
+
 # Prints how far one call raises the peak of resident memory, and its number of rows.
 PEAK_SCRIPT = """
 import re, sys, numpy, medvox

@@ -14,7 +14,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 
 @pytest.fixture
 def run(tmp_path):
-    hidden = ("NVCC", "MEDVOX_CUDA", "MEDVOX_LIBRARY", "PYTHONPATH", "MAKEFLAGS", "MFLAGS")
+    hidden = ("NVCC", "MEDVOX_CUDA", "MEDVOX_CUDA_CACHE", "MEDVOX_LIBRARY", "PYTHONPATH", "MAKEFLAGS", "MFLAGS")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     # This tests the packaging, not the speed: so one GPU architecture, no optimisation, and dependencies built once.
     environment.update(

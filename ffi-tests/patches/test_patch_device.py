@@ -12,6 +12,7 @@ IMAGE = oracle.values(np.random.default_rng(0), (2, 20, 30, 40), "f4")
 
 
 @pytest.mark.parametrize("patch", [16, 4])
+@pytest.mark.unsanitised
 def test_calls_on_device_arrays_only_enqueue(cuda, standin, patch):
     grid = medvox.Grid(IMAGE.shape[1:], patch, overlap=0.25, pad="reflect")
     image, out, padded = cuda.put(IMAGE), cuda.put(np.zeros_like(IMAGE)), cuda.put(np.pad(IMAGE, 1))

@@ -138,6 +138,7 @@ def test_float_bits_pass_unchanged(backend):
     assert_same(backend.get(grid.stitch(patches, "crop")), image)
 
 
+@pytest.mark.framework("torch")
 def test_bfloat16_is_kept():
     torch = pytest.importorskip("torch")
     patches = medvox.Grid((3,), 2, fill=-2.5).extract(torch.tensor([1.0, 2, 3], dtype=torch.bfloat16))

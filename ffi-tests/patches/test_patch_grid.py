@@ -37,6 +37,7 @@ def test_overlap_and_whole_axes_are_per_axis():
 
 
 @pytest.mark.parametrize("padded", [False, True])
+@pytest.mark.framework("monai")
 def test_locations_match_monai(padded):
     positions = pytest.importorskip("monai.data.utils").iter_patch_position
     for size, overlap, offset in itertools.product([1, 3, 5, 7, 10], [0.0, 0.25, 0.35], [0, 2]):

@@ -111,6 +111,7 @@ def test_every_type_stitches_as_on_the_cpu(cuda, dtype, blend):
 
 
 @pytest.mark.parametrize("blend", ["mean", "gaussian"])
+@pytest.mark.framework("torch")
 def test_bfloat16_stitches_and_scores_as_on_the_cpu(cuda, blend):
     torch = pytest.importorskip("torch")
     grid = medvox.Grid((20, 40), 16, 7)

@@ -12,6 +12,8 @@ import medvox
 from gpu_operations import OPERATIONS, Context, arrays, contents, staged_copy
 from interop import IMAGE, halves, run_python
 
+pytestmark = pytest.mark.unsanitised
+
 GLOBAL_MODE, THREAD_LOCAL_MODE = 0, 1
 INVALIDATED = 901
 

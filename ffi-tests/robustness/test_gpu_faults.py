@@ -14,6 +14,8 @@ from gpu_operations import OPERATIONS, Context, arrays, contents, staged_copy
 from medvox._native.library import checked, lib
 from standin_hooks import ILLEGAL_ADDRESS, UNKNOWN
 
+pytestmark = pytest.mark.unsanitised
+
 every_operation = pytest.mark.parametrize("operation", OPERATIONS)
 # medvox has another way round each of these, so their failure need not fail the call.
 AVOIDABLE = {"cuEventCreate", "cuEventRecord", "cuEventQuery", "cuEventDestroy_v2", "cuCtxPopCurrent_v2"}

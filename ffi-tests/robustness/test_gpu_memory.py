@@ -20,6 +20,8 @@ from interop import IMAGE, LABELS, PATCHES, address, halves
 from medvox import DeviceArray
 from medvox._native.library import checked
 
+pytestmark = pytest.mark.unsanitised
+
 MIB = 1 << 20
 GRANULE = 2 * MIB
 
@@ -205,6 +207,7 @@ def test_a_gpu_that_stays_full_gives_a_status_and_the_process_goes_on(standin, f
     assert np.array_equal(halves(image).held.to_host(), PATCHES)
 
 
+@pytest.mark.framework("torch")
 def test_the_real_torch_is_asked_for_its_cache_without_starting_cuda(standin):
     torch = pytest.importorskip("torch")
     with pytest.raises(medvox.OutOfMemoryError):

@@ -9,6 +9,8 @@ import medvox
 from interop import address
 from standin_hooks import is_standin
 
+pytestmark = pytest.mark.unsanitised
+
 SHAPE = (12, 12, 24) if is_standin() else (1030, 1024, 2048)
 VOXELS = int(np.prod(SHAPE))
 # Everything but zeros lies in the last few planes, all of which start beyond 2^31.

@@ -10,6 +10,8 @@ import pytest
 
 import medvox
 
+pytestmark = pytest.mark.every_case
+
 RUNNER = Path(__file__).parents[1] / "standin" / "run_planted.py"
 
 

@@ -6,12 +6,13 @@ import shutil
 import subprocess
 import sys
 import textwrap
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from standin_hooks import is_standin
+
+pytestmark = pytest.mark.unsanitised
 
 PRELUDE = """
 import os, numpy, medvox
@@ -131,7 +132,7 @@ def test_defaults_pass_over_a_gpu_without_kernels(standin):
     assert [refusal.split(".")[0] for refusal in refusals] == ["no_gpu: medvox has no kernel that cuda:0 can run"] * 2
 
 
-@pytest.mark.skipif(not all(map(find_spec, ["monai", "nibabel"])), reason="MONAI or nibabel is not installed")
+@pytest.mark.framework("monai", "nibabel")
 def test_the_analyzer_and_the_command_pass_over_a_gpu_without_kernels(standin, tmp_path):
     script = f"""
         import contextlib, io, nibabel, medvox.cli, medvox.monai

@@ -12,6 +12,8 @@ import medvox
 from gpu_operations import OPERATIONS, Context, arrays, contents
 from stream_delay import Delay
 
+pytestmark = pytest.mark.unsanitised
+
 every_operation = pytest.mark.parametrize("operation", OPERATIONS)
 
 

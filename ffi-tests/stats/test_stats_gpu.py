@@ -55,6 +55,7 @@ def test_the_foreground_falls_in_the_same_cells(cuda, kind):
     )
 
 
+@pytest.mark.framework("torch")
 def test_bfloat16(cuda):
     torch = pytest.importorskip("torch")
     rng, shape = np.random.default_rng(0), (5, 20, 70)

@@ -9,6 +9,8 @@ import pytest
 import medvox
 from stats_oracle import CASE_TABLES, assert_rows, assert_same, blobs, intensities, label_rows
 
+pytestmark = pytest.mark.unsanitised
+
 
 def instances(count, voxels):
     """Each label is one run, and the ids are sparse and shuffled."""

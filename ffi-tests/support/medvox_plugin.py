@@ -7,13 +7,8 @@ import numpy as np
 import pytest
 
 import medvox
-from standin_hooks import (  # noqa: F401
-    _recover_after_kernel_fault,
-    driver,
-    pytest_collection_modifyitems,
-    pytest_ignore_collect,
-    standin,
-)
+
+pytest_plugins = ["selection", "standin_hooks"]
 
 # JAX would take three quarters of a GPU's memory at its first use.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")

@@ -3,8 +3,6 @@
 import contextlib
 import ctypes
 import functools
-import os
-import re
 from ctypes import byref, c_int64, c_size_t, c_void_p
 
 import numpy as np
@@ -22,10 +20,6 @@ COUNTERS = (
     *("calls", "launches", "synchronisations", "pending", "faults", "modules", "lost_swaps"),
     *("uploads", "downloads", "bytes_uploaded", "bytes_downloaded", "pageable_copies"),
     *("allocations", "live_allocations", "live_bytes", "live_events", "pinned_bytes"),
-)
-# Tests of the bindings and the driver layer, and tests whose point is size or repetition.
-NOT_ABOUT_KERNELS = re.compile(
-    r"test_(gpu_(capture|faults|startup|streams)|python|cli|files|monai)|_scale|_limits|memory|_flat|enqueue"
 )
 
 
@@ -197,34 +191,3 @@ def _recover_after_kernel_fault():
     if hooks:
         hooks.recover()
         assert hooks["faults"] == faults, "a kernel crashed on the stand-in: see the captured stderr"
-
-
-def pytest_ignore_collect(collection_path):
-    narrowed = os.environ.get("MEDVOX_KERNEL_CASES", "") not in ("", "scans")
-    return bool(narrowed and NOT_ABOUT_KERNELS.search(collection_path.name)) or None
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_collection_modifyitems(items):
-    """Makes `-k cuda` select every test that uses the GPU.
-
-    For the slow memory and race checks, MEDVOX_KERNEL_CASES keeps only the tests that are about kernels: "all" of their
-    cases, or so many of each test, evenly spread. "scans" keeps the GPU's tests on real scans instead.
-    """
-    tests, scans = {}, []
-    for item in items:
-        if "cuda" in item.fixturenames or re.search(r"\[.*\bcuda\b", item.name):
-            item.extra_keyword_matches.add("cuda")
-            if "data" in item.fixturenames:
-                scans.append(item)
-            elif not NOT_ABOUT_KERNELS.search(item.path.name + item.originalname):
-                tests.setdefault((item.path.name, item.originalname), []).append(item)
-    most = os.environ.get("MEDVOX_KERNEL_CASES")
-    if most == "scans":
-        items[:] = scans
-    elif most:
-        items.clear()
-        for (file, _), cases in tests.items():
-            count = len(cases) if most == "all" or file == "test_gpu_standin.py" else min(int(most), len(cases))
-            items += [cases[index * len(cases) // count] for index in range(count)]
-    return (yield)

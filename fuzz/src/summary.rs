@@ -22,7 +22,7 @@ pub fn check(bytes: &[u8]) {
         assert_eq!(encode(&restored, kind).unwrap(), stored);
         for _ in 0..2 {
             for name in TABLES {
-                no_bug(ops::summary::table(&summary, name));
+                no_bug(ops::stats::summary::table(&summary, name));
             }
             no_bug(summary.merge(&restored));
         }

@@ -26,6 +26,7 @@ def environment() -> dict[str, str]:
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "MEDVOX_LIBRARY": str(LIBRARY),
         "MEDVOX_REQUIRE_GPU": "1",
+        "MEDVOX_REQUIRE_PACKAGES": "",
     }
 
 

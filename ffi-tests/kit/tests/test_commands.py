@@ -26,6 +26,7 @@ def test_the_catalogue_has_every_function_that_takes_a_device():
     assert set(catalogue.JOBS) == set(jobs.JOBS)
 
 
+@pytest.mark.framework("torch")
 def test_a_dry_run_checks_everything_with_every_peer_and_times_nothing(kit):
     run = kit("--minutes", "9")
     assert (run.status, run.document["verdict"], run.document["dry_run"]) == (0, "passed", True), run.text

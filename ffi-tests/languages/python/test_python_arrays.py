@@ -2,7 +2,6 @@
 
 import ctypes
 import gc
-import importlib.util
 import weakref
 
 import numpy as np
@@ -110,7 +109,7 @@ def test_a_memory_map_is_written_in_place(tmp_path):
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 2, 0)])
-@pytest.mark.parametrize("kind", ["numpy", "torch", "cuda"])
+@pytest.mark.parametrize("kind", ["numpy", pytest.param("torch", marks=pytest.mark.framework("torch")), "cuda"])
 def test_an_output_can_take_an_axis_order(kind, order, request):
     call = Call(None, None)
     output = call.empty(call.input("image", image_as(kind, request)), (2, 3, 4), order=order)
@@ -119,7 +118,7 @@ def test_an_output_can_take_an_axis_order(kind, order, request):
 
 
 @pytest.mark.parametrize(("length", "status"), [(2**28, "out_of_memory"), (2**40, "overflow")])
-@pytest.mark.parametrize("kind", ["numpy", "torch", "cuda"])
+@pytest.mark.parametrize("kind", ["numpy", pytest.param("torch", marks=pytest.mark.framework("torch")), "cuda"])
 def test_a_result_too_large_has_a_status(kind, length, status, request):
     call = Call(None, None)
     like = call.input("image", image_as(kind, request))
@@ -197,6 +196,7 @@ def test_dlpack_on_another_kind_of_device_is_refused():
 
 
 @pytest.mark.parametrize("dtype", ["bool", "uint8", "int64", "float16", "bfloat16", "float64"])
+@pytest.mark.framework("torch")
 def test_torch_in_gives_torch_out(torch, dtype):
     dtype = getattr(torch, dtype)
     image = torch.tensor(IMAGE.T.copy()).to(dtype).permute(2, 1, 0)
@@ -205,6 +205,7 @@ def test_torch_in_gives_torch_out(torch, dtype):
     assert patches.dtype == dtype and torch.equal(patches, torch.tensor(PATCHES).to(dtype))
 
 
+@pytest.mark.framework("torch")
 def test_torch_gradients_subclasses_and_lazy_negation(torch):
     image = torch.tensor(IMAGE, dtype=torch.float32)
     meta = pytest.importorskip("monai.data").MetaTensor(image)
@@ -216,6 +217,7 @@ def test_torch_gradients_subclasses_and_lazy_negation(torch):
         assert type(patches) is torch.Tensor and np.array_equal(patches.numpy(), PATCHES)
 
 
+@pytest.mark.framework("torch")
 def test_autograd_learns_that_an_output_changed(torch):
     weights, out = torch.ones(PATCHES.shape, requires_grad=True), torch.zeros(PATCHES.shape)
     loss = (weights * out).sum()
@@ -228,6 +230,7 @@ def test_autograd_learns_that_an_output_changed(torch):
         assert np.array_equal(halves(IMAGE.astype(np.float32), out=torch.zeros(PATCHES.shape)).numpy(), PATCHES)
 
 
+@pytest.mark.framework("torch")
 def test_torch_tensors_without_plain_memory_are_refused(torch):
     image = torch.tensor(IMAGE)
     for bad, status in (image.to_sparse(), "layout"), (image.to("meta"), "device"), (image * 1j, "type"):
@@ -236,7 +239,7 @@ def test_torch_tensors_without_plain_memory_are_refused(torch):
         assert caught.value.status == status
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("jax"), reason="JAX is not installed")
+@pytest.mark.framework("jax")
 def test_jax_in_gives_jax_out_without_a_copy():
     # JAX's threads would make later forks of this process unsafe.
     run_python("""

@@ -2,7 +2,6 @@
 
 import copy
 import ctypes
-import importlib.util
 import pickle
 
 import numpy as np
@@ -149,7 +148,7 @@ def test_a_negative_stride_that_is_never_taken_is_not_exported(host):
 
 
 @needs_dlpack_1
-@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="torch is not installed")
+@pytest.mark.framework("torch")
 def test_a_flipped_array_does_not_abort_torch():
     run_python("""
         import pytest, torch

@@ -16,6 +16,7 @@ import medvox
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+FRAMEWORK = re.compile(r"\b(?:import |from |medvox\.|to_)(torch|monai|jax|pandas)\b")
 # A worker that an example spawns imports the script again, under another name.
 SHELL = "__name__ == '__main__' and __import__('subprocess').run(['bash', '-eo', 'pipefail', '-c', {!r}], check=True)"
 
@@ -49,7 +50,12 @@ PAGES = [*CHECKOUT.glob("README.md"), *sorted(CHECKOUT.glob("docs/**/*.md"))]
 SCRIPTS = {str(page.relative_to(CHECKOUT)): script(page.read_text(encoding="utf-8")) for page in PAGES}
 
 
-@pytest.mark.parametrize("page", [page for page, source in SCRIPTS.items() if source])
+def marked(page):
+    frameworks = FRAMEWORK.findall(SCRIPTS[page])
+    return pytest.param(page, marks=[pytest.mark.framework(*frameworks)] if frameworks else [])
+
+
+@pytest.mark.parametrize("page", [marked(page) for page, source in SCRIPTS.items() if source])
 def test_the_examples_run(page, tmp_path, request):
     if "cuda" in SCRIPTS[page] or medvox.DeviceArray.__name__ in SCRIPTS[page]:
         request.getfixturevalue("cuda")

@@ -1,6 +1,5 @@
 """medvox inside a process: imports, threads, signals, forks and pickles."""
 
-import importlib.util
 import inspect
 import pickle
 
@@ -104,7 +103,7 @@ def test_other_threads_run_during_a_call():
     """)
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="torch is not installed")
+@pytest.mark.framework("torch")
 def test_forked_data_loader_workers():
     run_python("""
         import torch

@@ -90,8 +90,8 @@ def test_json_is_valid_and_keeps_inf_apart_from_nan(tmp_path):
     assert json.loads(EMPTY.to_json()) == []
 
 
+@pytest.mark.framework("pandas")
 def test_pandas():
-    pytest.importorskip("pandas")
     frame = SCORES.to_pandas()
     assert Table({name: frame[name].tolist() for name in frame.columns}) == SCORES
     assert (frame["label"].dtype, frame["hd"].dtype) == (np.int64, np.float64)
