@@ -1,6 +1,7 @@
 """Each convention against its own library."""
 
 import os
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,8 +15,12 @@ TOLERANCE = 3.0
 def monai(pred, ref, spacing):
     metrics, torch = pytest.importorskip("monai.metrics"), pytest.importorskip("torch")
     masks = torch.from_numpy(pred)[None, None], torch.from_numpy(ref)[None, None]
+    # Given MONAI's float32 distances, torch 2.13 finds the rank in float32 too, which costs the fifth digit.
+    quantile = torch.quantile
+    with mock.patch.object(torch, "quantile", lambda distances, q: quantile(distances.double(), q)):
+        hd95 = metrics.compute_hausdorff_distance(*masks, percentile=95, spacing=spacing).item()
     return {
-        "hd95": metrics.compute_hausdorff_distance(*masks, percentile=95, spacing=spacing).item(),
+        "hd95": hd95,
         "assd": metrics.compute_average_surface_distance(*masks, symmetric=True, spacing=spacing).item(),
         "nsd": metrics.compute_surface_dice(*masks, [TOLERANCE], spacing=spacing).item(),
     }
