@@ -150,6 +150,7 @@ def test_a_negative_stride_that_is_never_taken_is_not_exported(host):
 @needs_dlpack_1
 @pytest.mark.framework("torch")
 def test_a_flipped_array_does_not_abort_torch():
+    pytest.importorskip("torch")  # on a GPU host it may be there and yet fail to load
     run_python("""
         import pytest, torch
         from interop import *
