@@ -31,6 +31,9 @@ ON_ALL_CORES := --numprocesses=auto --maxprocesses=4 --dist=worksteal
 export CARGO_TARGET_DIR := $(CURDIR)/target
 # Every profile embeds the same kernels, so build.rs compiles them once.
 export MEDVOX_CUDA_CACHE := $(CURDIR)/target/kernels
+# The tests start hundreds of Pythons, and each would otherwise compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+export PYTHONPYCACHEPREFIX := $(CURDIR)/target/pycache
 # No test may skip for want of a package, since the targets fetch all that their tests need.
 export MEDVOX_REQUIRE_PACKAGES := 1
 ifneq ($(MEDVOX_DATA),)
