@@ -107,11 +107,14 @@ test-python: library standin venv ## Run the Python tests; PYTEST_ARGS='-k name'
 test-monai: library standin frameworks $(FRAMEWORK_TESTS) ## Fetch torch, MONAI, JAX and pandas, and run the tests that need them
 	$(ON_STANDIN) $(WITH_MEDVOX) $(FRAMEWORKS_PYTHON) -m pytest $(ON_ALL_CORES) -m framework $(PYTEST_ARGS)
 
+# Without the tests' plugin, which imports medvox.
+TEST_PACKAGING = $(ON_STANDIN) $(PYTHON) -m pytest -o addopts=-ra ffi-tests/packaging $(PYTEST_ARGS)
+
 test-wheel: standin venv ## Build a wheel from the sdist, and run it in a clean environment
-	$(ON_STANDIN) $(PYTHON) -m pytest -p no:medvox_plugin ffi-tests/packaging -k wheel
+	$(TEST_PACKAGING) -k wheel
 
 test-packages: standin venv ## The same for pip install of the sdist and of a git URL (slow)
-	$(ON_STANDIN) $(PYTHON) -m pytest -p no:medvox_plugin ffi-tests/packaging -k 'not wheel'
+	$(TEST_PACKAGING) -k 'not wheel'
 
 bench: library frameworks ## Time medvox beside its peers; BENCH_ARGS goes to benches/run.py
 	$(WITH_MEDVOX) $(FRAMEWORKS_PYTHON) benches/run.py $(BENCH_ARGS)

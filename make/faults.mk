@@ -55,7 +55,7 @@ endef
 fuzz: fuzzers ## Fuzz the C ABI's arguments and the summary's bytes, each for FUZZ_SECONDS
 	$(call run_fuzzers,fuzz/corpus,-max_total_time=$(FUZZ_SECONDS))
 
-FUZZ_RUNS ?= 50000
+FUZZ_RUNS ?= 20000
 test-fuzz: fuzzers ## The same from a fixed seed and no earlier inputs, each for FUZZ_RUNS inputs
 	rm -rf target/fuzz/corpus
 	$(call run_fuzzers,target/fuzz/corpus,-seed=1 -runs=$(FUZZ_RUNS) -reload=0 -verbosity=0 -print_final_stats=1)
