@@ -66,18 +66,8 @@ demo: library ## Run all three jobs from C++ on a built-in phantom
 		-L"$(LIBRARY_DIR)" -lmedvox -Wl,-rpath,'$$ORIGIN'
 	@"$(LIBRARY_DIR)/demo"
 
-ROOT = $(DESTDIR)$(PREFIX)
 install: library ## Install the library, the headers, and the CMake and pkg-config files into PREFIX
-	install -d "$(ROOT)/include" "$(ROOT)/lib/cmake/medvox" "$(ROOT)/lib/pkgconfig" "$(ROOT)/share/licenses/medvox"
-	cp -R include/. "$(ROOT)/include"
-	install -m 644 LICENSE NOTICE "$(ROOT)/share/licenses/medvox"
-	install -m 755 "$(LIBRARY_DIR)/libmedvox.so" "$(ROOT)/lib/libmedvox.so.$(VERSION)"
-	ln -sf libmedvox.so.$(VERSION) "$(ROOT)/lib/$(SONAME)"
-	ln -sf $(SONAME) "$(ROOT)/lib/libmedvox.so"
-	install -m 644 cmake/medvoxConfig.cmake cmake/medvoxTarget.cmake "$(ROOT)/lib/cmake/medvox"
-	for file in cmake/medvox/medvoxConfigVersion.cmake pkgconfig/medvox.pc; do \
-		sed 's/@PROJECT_VERSION@/$(VERSION)/' "cmake/$${file##*/}.in" > "$(ROOT)/lib/$$file" || exit; \
-	done
+	sh cmake/install.sh "$(LIBRARY_DIR)/libmedvox.so" $(VERSION) "$(DESTDIR)$(PREFIX)"
 
 TEST_STEPS := test-build $(WIDE_TESTS) test-others
 
@@ -119,7 +109,8 @@ test-packages: standin venv ## The same for pip install of the sdist and of a gi
 bench: library frameworks ## Time medvox beside its peers; BENCH_ARGS goes to benches/run.py
 	$(WITH_MEDVOX) $(FRAMEWORKS_PYTHON) benches/run.py $(BENCH_ARGS)
 
-header: $(HEADER_STEPS) c-header cuda-params ## Generate the C header, the bindings' declarations and the CUDA structs
+header: $(HEADER_STEPS) c-header ## Generate the C header, the bindings' declarations and the CUDA structs
+	@$(MAKE) cuda-params
 $(HEADER_STEPS): c-header
 
 clean: ## Remove what was built, but not what was fetched
@@ -130,6 +121,7 @@ clean: ## Remove what was built, but not what was fetched
 c-header: $(CBINDGEN) linters
 	$(CBINDGEN) --quiet --config cbindgen.toml --output include/medvox.h src/ffi/mod.rs
 	$(PYTHON) tools/python_abi.py include/medvox.h > bindings/python/medvox/_native/abi.py
+	$(PYTHON) tools/rust_options.py include/medvox.h
 
 cuda-params: $(CBINDGEN) venv ## Generate the CUDA twin of each params.rs under src/gpu
 	$(PYTHON) tools/cuda_params.py $(CBINDGEN) $(BIN)/clang-format

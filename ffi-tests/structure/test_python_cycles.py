@@ -46,6 +46,12 @@ def test_the_package_has_no_import_cycle():
     assert not (found := cycle(graph)), " imports ".join(found)
 
 
+def test_the_runs_import_the_reports_and_never_the_other_way():
+    graph = imports(PACKAGE)
+    assert "medvox.files.reports._compare" in graph["medvox.files.runs._compare"]
+    assert not [name for name in graph if ".reports" in name and any(".runs" in other for other in graph[name])]
+
+
 @pytest.mark.parametrize(
     ("source", "members"),
     [

@@ -15,6 +15,7 @@ both ends. A choice is a `Symbol` or a string. Every function that reads voxels 
 module Medvox
 
 using Libdl: Libdl
+using Serialization: Serialization
 
 # The time goes in the library, so compiling the conversions would only delay the first call.
 Base.Experimental.@compiler_options optimize=0 compile=min infer=false
@@ -30,6 +31,7 @@ include("context.jl")
 include("call.jl")
 include("table.jl")
 include("table_text.jl")
+include("table_storage.jl")
 include("compare.jl")
 include("transform.jl")
 include("stats.jl")
@@ -42,8 +44,8 @@ const PUBLIC = (
     :CaseStats, :DeviceArray, :Error, :Grid, :Summary, :Table, :aggregate, :batches, :case_stats, :compare,
     :components, :components!, :device_bytes, :devices, :distance_transform, :distance_transform!, :extract, :extract!,
     :from_bytes, :grid_at, :label_stats, :morphological_hausdorff, :morphological_map, :morphological_table,
-    :morphological_table!, :pad, :pad!, :release_memory, :score, :select, :stitch, :stitch!, :subset, :surface_points,
-    :synchronize, :to_bytes, :version, :write_back!,
+    :morphological_table!, :pad, :pad!, :release_memory, :role, :score, :select, :stitch, :stitch!, :subset,
+    :surface_points, :synchronize, :to_bytes, :to_csv, :version, :write_back!,
 )
 VERSION >= v"1.11" && eval(Expr(:public, PUBLIC...))
 
