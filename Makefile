@@ -52,7 +52,7 @@ include make/tools.mk
 include $(filter-out make/tools.mk,$(sort $(wildcard make/*.mk)))
 
 .PHONY: help library demo install bench header clean
-.PHONY: test test-steps test-build test-others test-rust test-python test-monai test-wheel test-packages
+.PHONY: test test-build test-others test-rust test-python test-monai test-wheel test-packages
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile make/*.mk | sort | expand -t 18
@@ -72,11 +72,8 @@ install: library ## Install the library, the headers, and the CMake and pkg-conf
 TEST_STEPS := test-build $(WIDE_TESTS) test-others
 
 test: ## Fetch the tools, build with CUDA, and run every test that needs no torch, the kernels on the stand-in driver
-	@for step in $(TEST_STEPS); do $(MAKE) $$step || exit; done
-
-# For .ci/run, which times each.
-test-steps:
-	@echo $(TEST_STEPS)
+	@for step in $(TEST_STEPS); do start=$$(date +%s); $(MAKE) $$step || exit; \
+		echo "$$step took $$(($$(date +%s) - start)) s"; done
 
 test-build:
 	@$(MAKE) -j $(JOBS) library venv standin sanitised-standins

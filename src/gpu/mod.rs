@@ -1,4 +1,4 @@
-//! The CUDA back end: what every job shares, and each job's launchers. `docs/kernels.md` shows how to add a kernel.
+//! The CUDA back end: what every job shares, and each job's launchers. `CONTRIBUTING.md` shows how to add a kernel.
 
 pub mod distances;
 mod divisor;

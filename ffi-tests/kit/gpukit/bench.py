@@ -13,7 +13,7 @@ from .driver import Driver, is_standin
 from .events import Facts, Mismatch, Skip
 from .jobs import JOBS, Job
 from .peers.peer import Answer, Attempt, Peer, imported
-from .results import ARRAY, BIT_EQUAL, Columns, columns, difference
+from .results import ARRAY, BIT_EQUAL, Columns, Tolerance, columns, difference
 from .timing import Clock, Work, address
 from .workload import Workload, from_phantom
 
@@ -55,7 +55,7 @@ class Bench:
         want = columns(job.call(*job.arrays))
         work = self._on_device(job, want)
         first = columns(work())
-        if fault := difference(first, want, job.tolerance):
+        if fault := difference(first, want, Tolerance()):
             raise Mismatch(f"not as on the CPU: {fault}")
         read = job.bytes_read or sum(array.nbytes for array in job.arrays)
         facts.update(bytes=read + sum(array.nbytes for array in want.values()), kept_bytes=medvox.device_bytes())

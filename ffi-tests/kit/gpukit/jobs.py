@@ -9,7 +9,7 @@ import numpy as np
 
 import medvox
 
-from .results import LAST_BIT, Array, Tolerance
+from .results import Array
 from .workload import Pair, Workload
 
 TOLERANCE_MM = 2.0
@@ -26,7 +26,6 @@ class Job:
     settings: dict[str, Any] = field(default_factory=dict)  # for the peer's method
     takes_out: bool = False  # then no allocation is timed, as none is for a peer, whose allocator keeps a cache
     bytes_read: int | None = None  # if that is less than all of `arrays`
-    tolerance: Tolerance = field(default_factory=Tolerance)
 
 
 def _compare(pair: Pair, kind: str = "compare", **options: Any) -> Job:
@@ -55,7 +54,7 @@ def _case_stats(work: Workload) -> Job:
 def _transform(work: Workload) -> Job:
     spacing = work.main.spacing
     call = partial(medvox.distance_transform, spacing=spacing, to_mask=True, dtype="float32")
-    return Job("transform", call, [work.main.ref], {"spacing": spacing}, takes_out=True, tolerance=LAST_BIT)
+    return Job("transform", call, [work.main.ref], {"spacing": spacing}, takes_out=True)
 
 
 def _morphological(work: Workload) -> Job:

@@ -16,15 +16,12 @@ CASE_TABLES = ("geometry", "crop", "foreground", "labels", "components", "histog
 
 
 class Tolerance(NamedTuple):
-    """Relative, by the type of a column. Every other type must be equal."""
+    """Relative, for float64. Every other type must be equal."""
 
-    float32: float = 0.0
     float64: float = 1e-9  # sums may be taken in another order than on the CPU
 
 
-BIT_EQUAL = Tolerance(0.0, 0.0)
-# The distance transform adds the axes in another order than on the CPU, and then rounds to float32.
-LAST_BIT = Tolerance(float32=2.0**-23)
+BIT_EQUAL = Tolerance(0.0)
 
 
 def columns(result: Any) -> Columns:

@@ -9,7 +9,7 @@ from gpukit.driver import Driver
 from gpukit.events import Mismatch
 from gpukit.peers.peer import Answer, Attempt
 from gpukit.records import Record
-from gpukit.results import LAST_BIT, Tolerance, difference
+from gpukit.results import Tolerance, difference
 
 
 class ModelDriver:
@@ -112,7 +112,6 @@ def test_the_best_peer_is_the_fastest_that_was_right():
         ([1.0, np.nan], [1.0, 2.0], Tolerance(), "x differs in 1 of 2, first at [1]: nan, not 2.0"),
         ([2**60], [2**60 + 1], Tolerance(), "x differs"),
         (np.float32([1 + 2**-23]), np.float32([1]), Tolerance(), "x differs"),
-        (np.float32([1 + 2**-23]), np.float32([1]), LAST_BIT, ""),
         ([1], [1.0], Tolerance(), "x has type int64, not float64"),
         ([1], [1, 1], Tolerance(), "x has shape (1,), not (2,)"),
     ],
