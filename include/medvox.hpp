@@ -15,6 +15,7 @@
 #include "medvox/device.hpp"
 #include "medvox/distances.hpp"
 #include "medvox/error.hpp"
+#include "medvox/options.hpp"
 #include "medvox/patches.hpp"
 #include "medvox/stats.hpp"
 #include "medvox/table.hpp"

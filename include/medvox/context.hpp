@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "error.hpp"
+#include "options.hpp"
 
 namespace medvox {
 inline namespace MEDVOX_DETAIL_ABI {
@@ -18,32 +19,14 @@ inline const char* version() noexcept { return medvox_version(); }
 inline std::uint32_t abi_version() noexcept { return medvox_abi_version(); }
 inline int gpu_count() noexcept { return medvox_gpu_count(); }
 
-enum class Device : std::int32_t {
-  automatic = MEDVOX_DEVICE_AUTO,
-  cpu = MEDVOX_DEVICE_CPU,
-  cuda = MEDVOX_DEVICE_CUDA,
-};
-
-struct ContextOptions {
-  Device device = Device::automatic;
-  int device_id = 0;
-  std::size_t threads = 0;           // 0: every core
-  std::size_t max_device_bytes = 0;  // 0: no cap
-};
-
 // Worker threads and device scratch memory. Make one and keep it: any number of threads may share it.
 class Context {
  public:
   Context() : Context(ContextOptions{}) {}
 
   explicit Context(const ContextOptions& options) {
-    auto raw = detail::sized<medvox_context_options>();
-    raw.device = detail::code(options.device);
-    raw.device_id = options.device_id;
-    raw.threads = options.threads;
-    raw.max_device_bytes = options.max_device_bytes;
     medvox_context* made = nullptr;
-    detail::checked(medvox_context_new, &raw, &made);
+    detail::checked(medvox_context_new, detail::pack(options).get(), &made);
     handle_.reset(made, medvox_context_free);
   }
 

@@ -73,14 +73,6 @@ inline void require_length(const std::string& name, std::size_t length, std::siz
   throw Error(Status::shape, name + " has " + std::to_string(length) + " values, but needs " + std::to_string(wanted));
 }
 
-// A list that is left out, as NULL, or has `wanted` values.
-template <class T>
-const T* null_or(const char* name, const std::vector<T>& values, std::size_t wanted) {
-  if (values.empty()) return nullptr;
-  require_length(name, values.size(), wanted);
-  return values.data();
-}
-
 // For lists where NULL would ask for the default, rather than for none.
 template <class T>
 const T* never_null(const std::vector<T>& values) {
@@ -93,12 +85,6 @@ Raw sized() {
   Raw raw{};
   raw.struct_size = sizeof raw;
   return raw;
-}
-
-template <class T>
-void set(std::int32_t& flag, T& field, const std::optional<T>& value) {
-  flag = value.has_value();
-  field = value.value_or(T{});
 }
 
 template <class Enum>

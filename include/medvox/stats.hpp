@@ -6,32 +6,14 @@
 
 #include <memory>
 
+#include "options.hpp"
 #include "table.hpp"
 #include "tensor.hpp"
 
 namespace medvox {
 inline namespace MEDVOX_DETAIL_ABI {
 
-enum class NanPolicy : std::int32_t { omit = MEDVOX_NAN_OMIT, propagate = MEDVOX_NAN_PROPAGATE };
-
-struct LabelStatsOptions {
-  std::vector<double> percentiles{0.5, 10, 90, 99.5};
-  std::optional<std::int64_t> ignore{};
-  NanPolicy nan = NanPolicy::omit;
-};
-
 namespace detail {
-
-// The fields that the options of `label_stats` and `case_stats` share.
-template <class Raw, class Options>
-Raw intensity_options(const Options& options) {
-  auto raw = sized<Raw>();
-  raw.percentiles = never_null(options.percentiles);
-  raw.percentile_count = options.percentiles.size();
-  set(raw.has_ignore, raw.ignore, options.ignore);
-  raw.nan = code(options.nan);
-  return raw;
-}
 
 template <class Function, class Handle>
 Table named_table(Function function, Handle handle, const std::string& name) {
@@ -62,27 +44,15 @@ std::vector<std::uint8_t> stored(Function function, Handle handle) {
 // A row for each label and channel: `label`, `channel`, `count`, `min`, `max`, `mean`, `stdev`, `median`, `p<q>`...
 inline Table label_stats(const Context& context, const Tensor& image, const Tensor& labels, const Spacing& spacing,
                          const LabelStatsOptions& options = {}, const Call& call = {}) {
-  const auto raw = detail::intensity_options<medvox_label_stats_options>(options);
   return detail::tabulate(call, medvox_label_stats, context.get(), detail::Pass(image), detail::Pass(labels),
-                          spacing.spatial_axes(), detail::steps(spacing), &raw);
+                          spacing.spatial_axes(), detail::steps(spacing), detail::pack(options).get());
 }
-
-struct ComponentsOptions {
-  int connectivity = 0;  // 4 or 8 in 2D; 6, 18 or 26 in 3D; 0: the most
-  bool background = false;
-  std::optional<std::int64_t> ignore{};
-  std::optional<MutableTensor> map{};  // gets each voxel's `component`; any integer type
-};
 
 // A row for each connected component: `label`, `component`, `count`, `volume` and its box.
 inline Table components(const Context& context, const Tensor& labels, const Spacing& spacing,
                         const ComponentsOptions& options = {}, const Call& call = {}) {
-  auto raw = detail::sized<medvox_components_options>();
-  raw.connectivity = options.connectivity;
-  raw.background = options.background;
-  detail::set(raw.has_ignore, raw.ignore, options.ignore);
   return detail::tabulate(call, medvox_components, context.get(), detail::Pass(labels), spacing.spatial_axes(),
-                          detail::steps(spacing), &raw, detail::Pass(options.map));
+                          detail::steps(spacing), detail::pack(options).get(), detail::Pass(options.map));
 }
 
 // The statistics of one image and its labels. It never changes.
@@ -106,41 +76,12 @@ class Case {
   std::shared_ptr<medvox_case> handle_;
 };
 
-struct Histogram {
-  std::int64_t bins = 0;
-  double low = -500;
-  double high = 500;
-};
-
-struct CaseStatsOptions {
-  std::vector<double> percentiles{0.5, 10, 90, 99.5};
-  std::optional<std::int64_t> ignore{};
-  NanPolicy nan = NanPolicy::omit;
-  bool components = false;
-  int connectivity = 0;
-  bool keep_first_axis = false;
-  std::vector<Histogram> histograms{};  // none, one for all channels, or one for each
-};
-
 // `labels` may be `std::nullopt`.
 inline Case case_stats(const Context& context, const Tensor& image, const std::optional<Tensor>& labels,
                        const Spacing& spacing, const CaseStatsOptions& options = {}, const Call& call = {}) {
-  std::vector<std::int64_t> bins;
-  std::vector<double> ranges;
-  for (const Histogram& histogram : options.histograms) {
-    bins.push_back(histogram.bins);
-    ranges.insert(ranges.end(), {histogram.low, histogram.high});
-  }
-  auto raw = detail::intensity_options<medvox_case_stats_options>(options);
-  raw.components = options.components;
-  raw.connectivity = options.connectivity;
-  raw.keep_first_axis = options.keep_first_axis;
-  raw.histogram_bins = bins.data();
-  raw.histogram_ranges = ranges.data();
-  raw.histogram_count = bins.size();
   detail::Made<medvox_case, medvox_case_free> made;
   detail::run(call, medvox_case_stats, context.get(), detail::Pass(image), detail::Pass(labels), spacing.spatial_axes(),
-              detail::steps(spacing), &raw, &made.raw);
+              detail::steps(spacing), detail::pack(options).get(), &made.raw);
   return Case(made.take());
 }
 
