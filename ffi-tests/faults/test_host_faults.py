@@ -138,7 +138,7 @@ def test_each_progress_report_can_cancel(name, device, monkeypatch):
             return len(reports) == nth
 
         settings = options(_abi.medvox_call, progress=progress)
-        monkeypatch.setattr(_interrupt, "run", lambda name, arguments, _, s=settings: checked(name, *arguments, s))
+        monkeypatch.setattr(_interrupt, "run", lambda name, arguments, *_, s=settings: checked(name, *arguments, s))
         try:
             result = call()
             break

@@ -82,11 +82,12 @@ class Context:
 _route, _run = threading.local(), _interrupt.run
 
 
-def _run_routed(function, arguments, stream):
+def _run_routed(function, arguments, stream, progress=None):
     context, stream, within = getattr(_route, "target", (arguments[0], stream, contextlib.nullcontext()))
     with within:
-        _run(function, (context, *arguments[1:]), stream)
+        _run(function, (context, *arguments[1:]), stream, progress)
 
 
-# The package has no argument for a context, a cap or a raw stream. Calls outside `Context.run` pass through unchanged.
+# The package shares its contexts, and orders `stream=` with the arrays' streams. These tests need a fresh context and
+# the bare C call. Calls outside `Context.run` pass through unchanged.
 _interrupt.run = _run_routed

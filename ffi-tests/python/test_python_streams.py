@@ -3,6 +3,7 @@
 import gc
 import sys
 from ctypes import c_size_t, c_void_p
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -163,3 +164,15 @@ def test_a_dlpack_consumer_of_a_device_array_waits_for_its_work(streams):
     halves(image, out=patches)
     patches.__dlpack__(stream=streams.first)
     assert np.array_equal(streams.consume(patches, streams.first), PATCHES)
+
+
+@pytest.mark.parametrize("attribute", [None, "cuda_stream", "ptr"], ids=["handle", "torch", "cupy"])
+def test_work_on_a_chosen_stream_follows_that_stream(streams, attribute):
+    image = streams.produce(IMAGE, streams.first)
+    stream = SimpleNamespace(**{attribute: streams.first}) if attribute else streams.first
+    assert (streams.consume(halves(image, stream=stream), None) == PATCHES).all()
+
+
+def test_work_on_a_chosen_stream_follows_the_stream_of_its_arrays(streams):
+    image = streams.produce(IMAGE, None)
+    assert (streams.consume(halves(image, stream=streams.first), streams.first) == PATCHES).all()

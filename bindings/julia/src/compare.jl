@@ -1,12 +1,6 @@
 # Overlap and surface distances between two segmentations.
 
-const METRICS = named("MEDVOX_METRIC_")
-const CONVENTIONS = named("MEDVOX_CONVENTION_")
-const SURFACES = named("MEDVOX_SURFACE_")
-const POOLINGS = named("MEDVOX_POOLING_")
-const PERCENTILE_RULES = named("MEDVOX_PERCENTILE_")
-const STATISTICS = named("MEDVOX_STATISTIC_")
-const EMPTY_RULES = delete!(named("MEDVOX_EMPTY_"), :constant)
+const EMPTY_RULES = delete!(copy(EMPTY), :constant)
 
 is_keyed(values) =
     values isa Union{AbstractDict,NamedTuple,Pair} || (!isempty(listed(values)) && all(v -> v isa Pair, listed(values)))
@@ -14,38 +8,28 @@ keyed(values::Union{AbstractDict,NamedTuple}) = Pair[key => value for (key, valu
 keyed(values) = listed(values)
 
 # `ids(name, values)` converts labels, or the channel numbers that stand for them.
-function row_fields(ids, labels, regions)
-    regions === nothing && return (; labels = optional(ids, "labels", labels), label_count = length(listed(labels)))
+function row_options(ids, labels, regions)
+    regions === nothing && return (; labels = optional(ids, "labels", labels))
     labels === nothing && is_keyed(regions) ||
         refuse("regions must pair each name with its labels, and cannot be given with labels")
-    groups = Vector{Int64}[ids("regions", group) for (_, group) in keyed(regions)]
-    labels = reduce(vcat, groups; init = Int64[])
-    region_names = String[string(name) for (name, _) in keyed(regions)]
-    any(contains('\0'), region_names) && refuse("the regions are $region_names, but a name cannot hold a zero byte")
-    region_sizes = Csize_t[length(group) for group in groups]
-    return (; labels, label_count = length(labels), region_sizes, region_names, region_count = length(groups))
+    return (; regions = Pair[name => ids("regions", group) for (name, group) in keyed(regions)])
 end
 
-function tolerance_fields(ids, tolerance, rows)
-    tolerance_labels = nothing
-    if is_keyed(tolerance)
-        names, tolerance = map(first, keyed(tolerance)), map(last, keyed(tolerance))
-        if haskey(rows, :region_names)
-            positions = Dict(Symbol(name) => position - 1 for (position, name) in enumerate(rows.region_names))
-            tolerance_labels = Int64[choice("a key of tolerance", string(name), positions) for name in names]
-        else
-            tolerance_labels = ids("a key of tolerance", names)
-        end
-    end
-    tolerances = doubles("tolerance", tolerance)
-    return (; tolerances, tolerance_labels, tolerance_count = length(tolerances))
+function tolerance_options(ids, tolerance, rows)
+    is_keyed(tolerance) || return (; tolerances = doubles("tolerance", tolerance))
+    names, tolerances = map(first, keyed(tolerance)), doubles("tolerance", map(last, keyed(tolerance)))
+    haskey(rows, :regions) || return (; tolerances, tolerance_labels = ids("a key of tolerance", names))
+    positions = Dict(Symbol(name) => position - 1 for (position, (name, _)) in enumerate(rows.regions))
+    tolerance_labels = Int64[choice("a key of tolerance", string(name), positions) for name in names]
+    return (; tolerances, tolerance_labels)
 end
 
-empty_fields(empty::Real) = (; empty = C.MEDVOX_EMPTY_CONSTANT, empty_value = Float64(empty))
-empty_fields(empty) = (; empty = choice("empty", empty, EMPTY_RULES))
+empty_options(empty::Real) = (; empty = :constant, empty_value = empty)
+empty_options(empty) = (; empty = checked_name("empty", empty, EMPTY_RULES))
 
+# `scoring` has the options that only `compare` takes.
 function measure(
-    f, pred, ref, spacing, tolerance, fields;
+    f, pred, ref, spacing, tolerance, scoring;
     labels = nothing, regions = nothing, convention = :monai, surface = nothing, metric = :euclidean, ignore = nothing,
     channels::Bool = false, batch::Bool = false, call...,
 )
@@ -57,14 +41,11 @@ function measure(
     if spacing_per_item && length(spacings) != last(size(pred))
         refuse("spacing has $(length(spacings)) items, but the batch has $(last(size(pred)))", :spacing)
     end
-    rows = row_fields(ids, labels, regions)
-    options = lend(
-        C.medvox_compare_options;
-        convention = choice("convention", convention, CONVENTIONS),
-        surface = optional(choice, "surface", surface, SURFACES),
-        metric = choice("metric", metric, METRICS),
-        ignore_fields(ignore === nothing ? nothing : ids("ignore", Any[ignore])[1])...,
-        channels, batch, spacing_per_item, rows..., tolerance_fields(ids, tolerance, rows)..., fields...,
+    rows = row_options(ids, labels, regions)
+    ignore = ignore === nothing ? nothing : ids("ignore", Any[ignore])[1]
+    options = pack(
+        C.medvox_compare_options; convention, surface, metric, ignore, channels, batch, spacing_per_item,
+        rows..., tolerance_options(ids, tolerance, rows)..., scoring...,
     )
     all_steps = Float64[step for item in spacings for step in steps(item, axes)]
     maps = input("pred", pred, axes), input("ref", ref, axes)
@@ -94,12 +75,8 @@ function compare(
     pred::Voxels, ref::Voxels, spacing;
     percentiles = 95, tolerance = nothing, empty = :inf, pooling = nothing, percentile_rule = nothing, keywords...,
 )
-    fields = (;
-        pooling = optional(choice, "pooling", pooling, POOLINGS),
-        percentile_rule = optional(choice, "percentile_rule", percentile_rule, PERCENTILE_RULES),
-        percentile_fields(percentiles)..., empty_fields(empty)...,
-    )
-    return measure(C.medvox_compare, pred, ref, spacing, tolerance, fields; keywords...)
+    scoring = (; percentiles, pooling, percentile_rule, empty_options(empty)...)
+    return measure(C.medvox_compare, pred, ref, spacing, tolerance, scoring; keywords...)
 end
 
 """
@@ -118,7 +95,7 @@ Reduces the tables that [`compare`](@ref) gave for many cases to a row for each 
 `statistic` is `:mean`, `:median`, `:min` or `:max`. `skip_misses` leaves rows with one empty mask out of it.
 """
 function aggregate(tables; statistic = :mean, skip_misses::Bool = false)
-    options = lend(C.medvox_aggregate_options; statistic = choice("statistic", statistic, STATISTICS), skip_misses)
+    options = pack(C.medvox_aggregate_options; statistic, skip_misses)
     given = listed(tables)
     all(table -> table isa Table, given) || refuse("tables must hold the tables that compare returns", :type)
     copies = map(write_table, given)

@@ -1,15 +1,15 @@
 # One C context for each choice of device, thread count and scratch cap, kept for the life of the process.
 
-const CONTEXTS = Dict{NTuple{4,Int},Handle{C.medvox_context}}()
+const CONTEXTS = Dict{Tuple{Symbol,Int,Int,Int},Handle{C.medvox_context}}()
 const CONTEXTS_LOCK = ReentrantLock()
 
 # `gpu` is the GPU that holds the arrays, or nothing.
 function parse_device(device, gpu)
-    device === nothing && return C.MEDVOX_DEVICE_AUTO, 0
+    device === nothing && return :auto, 0
     parts = match(r"^(?:cpu|(cuda)(?::([0-9]{1,6}))?)\z", string(device))
     parts === nothing && refuse("device is $(shown(device)), but must be nothing, \"cpu\", \"cuda\" or \"cuda:N\"")
-    parts[1] === nothing && return C.MEDVOX_DEVICE_CPU, 0
-    return C.MEDVOX_DEVICE_CUDA, parts[2] === nothing ? @something(gpu, default_gpu()) : parse(Int, parts[2])
+    parts[1] === nothing && return :cpu, 0
+    return :cuda, parts[2] === nothing ? @something(gpu, default_gpu()) : parse(Int, parts[2])
 end
 
 function context(wanted, gpu, threads, cap)
@@ -17,7 +17,7 @@ function context(wanted, gpu, threads, cap)
     threads = integer("threads", something(threads, 0), 0)
     max_device_bytes = integer("max_device_bytes", something(cap, 0), 0)
     return @lock CONTEXTS_LOCK get!(CONTEXTS, (device, device_id, threads, max_device_bytes)) do
-        options = lend(C.medvox_context_options; device, device_id, threads, max_device_bytes)
+        options = pack(C.medvox_context_options; device, device_id, threads, max_device_bytes)
         owned(place -> checked(C.medvox_context_new, options, place), C.medvox_context, C.medvox_context_free)
     end
 end

@@ -36,21 +36,13 @@ function spatial_rank(name, array, others = 0)
     return axes
 end
 
-# The header's constants that start with `prefix`, by the rest of their names in lower case.
-function named(prefix)
-    constants = filter(startswith(prefix), string.(names(C; all = true)))
-    return Dict(Symbol(lowercase(chopprefix(name, prefix))) => getfield(C, Symbol(name)) for name in constants)
-end
-
 function choice(name, value, choices)
     value isa Union{Symbol,AbstractString} && haskey(choices, Symbol(value)) && return choices[Symbol(value)]
     refuse("$name is $(shown(value)), but must be one of $(join(repr.(sort!(collect(keys(choices)))), ", "))")
 end
 
-ignore_fields(ignore) = (; has_ignore = ignore !== nothing, ignore = optional(integer, "ignore", ignore))
-label_fields(label) = (; has_label = label !== nothing, label = optional(integer, "label", label))
-
-function percentile_fields(wanted)
-    percentiles = doubles("percentiles", wanted)
-    return (; percentiles, percentile_count = length(percentiles))
+# The name itself, once it is known to be among `choices`.
+function checked_name(name, value, choices)
+    choice(name, value, choices)
+    return Symbol(value)
 end

@@ -1,8 +1,5 @@
 # Where patches lie.
 
-const BORDERS = named("MEDVOX_BORDER_")
-const ORDERS = named("MEDVOX_ORDER_")
-
 """
     Grid(shape, patch; stride, overlap, offset = 0, max_offset, seed, border = :pad, pad = :constant, fill = 0)
 
@@ -36,7 +33,7 @@ end
 
 # The grid that `f(arguments..., place, error)` makes.
 function new_grid(f, arguments...; pad, fill)
-    padding_fields(pad, fill)
+    pack(C.medvox_extract_options; padding_options(pad, fill)...)  # refuses a bad one now, not at its first use
     handle = owned(place -> checked(f, arguments..., place), C.medvox_grid, C.medvox_grid_free)
     lists = [zeros(Int64, C.medvox_grid_spatial_axes(handle)) for _ in 1:4]
     checked(C.medvox_grid_geometry, handle, lists...)
@@ -45,16 +42,15 @@ function new_grid(f, arguments...; pad, fill)
     return Grid(handle, shape, patch, is_regular ? stride : nothing, is_regular ? offset : nothing, Symbol(pad), fill)
 end
 
-padding_fields(pad, fill) = (; pad = choice("pad", pad, GRID_PAD_MODES), fill_fields(fill)...)
+padding_options(pad, fill) = (; pad = pad_mode("pad", pad, GRID_PAD_MODES), fill)
 seed_value(seed) = seed === nothing ? rand(UInt64) : integer("seed", seed, 0, typemax(UInt64))
-axis_integers(name, values, axes) = int64s(name, per_axis(name, values, axes))
 
 function extents(shape, patch)
     lengths = int64s("shape", shape)
-    return length(lengths), lengths, axis_integers("patch", patch, length(lengths))
+    return length(lengths), lengths, int64s("patch", per_axis("patch", patch, length(lengths)))
 end
 
-function overlap_fields(overlap, axes)
+function overlap_options(overlap, axes)
     overlap === nothing && return (;)
     items = per_axis("overlap", overlap, axes)
     overlap_voxels = int64s("overlap", Any[item isa Integer ? item : 0 for item in items])
@@ -67,15 +63,8 @@ function Grid(
     pad = :constant, fill = 0,
 )
     axes, lengths, sizes = extents(shape, patch)
-    options = lend(
-        C.medvox_grid_options;
-        border = choice("border", border, BORDERS),
-        stride = optional(axis_integers, "stride", stride, axes),
-        offset = optional(axis_integers, "offset", offset, axes),
-        max_offset = optional(axis_integers, "max_offset", max_offset, axes),
-        seed = max_offset === nothing && seed === nothing ? 0 : seed_value(seed),
-        overlap_fields(overlap, axes)...,
-    )
+    seed = max_offset === nothing && seed === nothing ? 0 : seed_value(seed)
+    options = pack(C.medvox_grid_options, axes; border, stride, offset, max_offset, seed, overlap_options(overlap, axes)...)
     return new_grid(C.medvox_grid_new, axes, lengths, sizes, options; pad, fill)
 end
 
@@ -121,14 +110,8 @@ function select(
     grid::Grid, scores::Union{AbstractVector{<:Real},Nothing} = nothing;
     count = nothing, order = :grid, below = nothing, above = nothing, fill_up::Bool = false, seed = nothing,
 )
-    order = choice("order", order, ORDERS)
-    options = lend(
-        C.medvox_select_options; order, fill_up,
-        has_below = below !== nothing, below = optional(number, "below", below),
-        has_above = above !== nothing, above = optional(number, "above", above),
-        has_count = count !== nothing, count = optional(integer, "count", count, 0),
-        seed = order == C.MEDVOX_ORDER_RANDOM ? seed_value(seed) : 0,
-    )
+    seed = checked_name("order", order, ORDER) == :random ? seed_value(seed) : 0
+    options = pack(C.medvox_select_options; count, order, below, above, fill_up, seed)
     given = scores === nothing ? (nothing, 0) : (convert(Vector{Float64}, scores), length(scores))
     return new_grid(C.medvox_grid_select, grid.handle, given..., options; grid.pad, grid.fill)
 end

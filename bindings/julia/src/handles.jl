@@ -37,8 +37,9 @@ address(roots, texts::Vector{String}) = address(roots, Ptr{UInt8}[address(roots,
 address(roots, value) = value
 
 # A `T` with its `struct_size` set. A field that is left out or `nothing` is zero.
-function lend(T::Type, roots = Any[]; fields...)
-    given = Dict{Symbol,Any}(fields)
+lend(T::Type, roots = Any[]; fields...) = lend_fields(T, Dict{Symbol,Any}(fields), roots)
+
+function lend_fields(T::Type, given, roots = Any[])
     hasfield(T, :struct_size) && (given[:struct_size] = sizeof(T))
     values = map(fieldnames(T), fieldtypes(T)) do name, F
         value = pop!(given, name, nothing)

@@ -1,13 +1,13 @@
-# Pad modes, fill values, and padding a whole array.
+# Pad modes, and padding a whole array.
 
-const PAD_MODES = merge(named("MEDVOX_PAD_"), Dict(:replicate => C.MEDVOX_PAD_EDGE, :circular => C.MEDVOX_PAD_WRAP))
+const TORCH_PAD_MODES = Dict(:replicate => :edge, :circular => :wrap)
+const PAD_MODES = merge(PAD, Dict(alias => PAD[mode] for (alias, mode) in TORCH_PAD_MODES))
 const GRID_PAD_MODES = filter(mode -> mode.second <= C.MEDVOX_PAD_SYMMETRIC, PAD_MODES)
 
-# The two fields whose sum is exactly `fill`.
-function fill_fields(fill)
-    rounded = number("fill", fill)
-    is_exact = fill isa Integer && abs(rounded) <= 2.0^64
-    return (; fill = rounded, fill_integer = is_exact ? Int64(Int128(fill) - Int128(rounded)) : 0)
+# The library's name for one of `modes`.
+function pad_mode(name, value, modes)
+    mode = checked_name(name, value, modes)
+    return get(TORCH_PAD_MODES, mode, mode)
 end
 
 # The widths before each axis, and the padded size.
@@ -42,7 +42,7 @@ pad(array::Voxels, widths; keywords...) =
 function pad!(out::Voxels, array::Voxels, widths; mode = :constant, fill = 0, call...)
     (before, dims), axes = padding(array, widths), ndims(array)
     ensure_size("out", out, dims)
-    options = lend(C.medvox_pad_options; pad = choice("mode", mode, PAD_MODES), fill_fields(fill)...)
+    options = pack(C.medvox_pad_options; pad = pad_mode("mode", mode, PAD_MODES), fill)
     execute(C.medvox_pad, input("array", array, axes), before, options, output("out", out, axes); call...)
     return out
 end

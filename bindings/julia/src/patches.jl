@@ -1,9 +1,6 @@
 # Voxels into patches and back. Patches have the size `(patch..., N)`, or `(patch..., C, N)` with channels.
 
-const SCORES = named("MEDVOX_SCORE_")
-const BLENDS = named("MEDVOX_BLEND_")
-
-batch_fields(first) = first === nothing ? (;) : (; has_first = true, first = integer("first", first, 1) - 1)
+from_zero(first) = first === nothing ? nothing : integer("first", first, 1) - 1
 
 # Checks that `array` and `patches` fit the grid and each other, and gives the number of spatial axes.
 function fitted(grid, array, patches, first)
@@ -23,7 +20,7 @@ A number for each patch, found without extracting it. `:sum` adds all its channe
 """
 function score(grid::Grid, array::Voxels, kind = :sum; pad = grid.pad, fill = grid.fill, call...)
     channel_axis("array", array, grid.shape)
-    options = lend(C.medvox_score_options; score = choice("kind", kind, SCORES), padding_fields(pad, fill)...)
+    options = pack(C.medvox_score_options; score = checked_name("kind", kind, SCORE), padding_options(pad, fill)...)
     image, scores = input("array", array, length(grid.shape)), Vector{Float64}(undef, length(grid))
     execute(C.medvox_grid_score, grid.handle, image, options, scores, length(scores); call...)
     return scores
@@ -50,7 +47,7 @@ end
 """
 function extract!(patches::Voxels, grid::Grid, array::Voxels; first = nothing, pad = grid.pad, fill = grid.fill, call...)
     axes = fitted(grid, array, patches, first)
-    options = lend(C.medvox_extract_options; padding_fields(pad, fill)..., batch_fields(first)...)
+    options = pack(C.medvox_extract_options; padding_options(pad, fill)..., first = from_zero(first))
     image, stack = input("array", array, axes), output("patches", patches, axes)
     execute(C.medvox_grid_extract, grid.handle, image, options, stack; call...)
     return patches
@@ -81,7 +78,7 @@ The image that `patches` make up, with `fill` where none lies. `:mean` and `:gau
 keeps the type.
 """
 function stitch(grid::Grid, patches::Voxels; blend = :mean, keywords...)
-    keeps_type = choice("blend", blend, BLENDS) == C.MEDVOX_BLEND_CROP || eltype(patches) == Float64
+    keeps_type = checked_name("blend", blend, BLEND) == :crop || eltype(patches) == Float64
     channels = channel_axis("patches", patches, grid.patch, (length(grid),))
     out = blank(patches, keeps_type ? eltype(patches) : Float32, (grid.shape..., channels...))
     return stitch!(out, grid, patches; blend, keywords...)
@@ -96,10 +93,8 @@ order with the same `out`: the last result equals that of a single call.
 function stitch!(
     out::Voxels, grid::Grid, patches::Voxels; first = nothing, blend = :mean, sigma = 0.125, fill = grid.fill, call...,
 )
-    axes, blend, sigma = fitted(grid, out, patches, first), choice("blend", blend, BLENDS), number("sigma", sigma)
-    # C would read it as the default.
-    sigma == 0 && refuse("sigma is 0, but must be finite and above 0")
-    options = lend(C.medvox_stitch_options; blend, sigma, fill_fields(fill)..., batch_fields(first)...)
+    axes = fitted(grid, out, patches, first)
+    options = pack(C.medvox_stitch_options; blend, sigma, fill, first = from_zero(first))
     stack, image = input("patches", patches, axes), output("out", out, axes)
     execute(C.medvox_grid_stitch, grid.handle, stack, options, image; call...)
     return out
@@ -113,7 +108,7 @@ batch that starts at that index.
 """
 function write_back!(array::Voxels, grid::Grid, patches::Voxels; first = nothing, call...)
     axes = fitted(grid, array, patches, first)
-    options = lend(C.medvox_write_back_options; batch_fields(first)...)
+    options = pack(C.medvox_write_back_options; first = from_zero(first))
     stack, image = input("patches", patches, axes), output("array", array, axes)
     execute(C.medvox_grid_write_back, grid.handle, stack, options, image; call...)
     return array

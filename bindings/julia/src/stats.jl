@@ -1,12 +1,8 @@
 # Statistics of each label, of each component, and of a whole case.
 
 const PERCENTILES = (0.5, 10, 90, 99.5)
-const NAN_RULES = named("MEDVOX_NAN_")
 
-stats_fields(percentiles, ignore, nan) =
-    (; nan = choice("nan", nan, NAN_RULES), percentile_fields(percentiles)..., ignore_fields(ignore)...)
-
-neighbours(connectivity) = optional(integer, "connectivity", connectivity, 1, typemax(Int32))
+neighbours(connectivity) = connectivity === nothing ? 0 : integer("connectivity", connectivity, 1)
 
 """
     label_stats(image, labels, spacing = nothing; percentiles = (0.5, 10, 90, 99.5), ignore, nan = :omit) -> Table
@@ -23,7 +19,7 @@ function label_stats(
 )
     axes = spatial_rank("labels", labels)
     channel_axis("image", image, size(labels))
-    options = lend(C.medvox_label_stats_options; stats_fields(percentiles, ignore, nan)...)
+    options = pack(C.medvox_label_stats_options; percentiles, ignore, nan)
     tensors = input("image", image, axes), input("labels", labels, axes)
     return tabulate(C.medvox_label_stats, tensors..., axes, steps(spacing, axes), options; call...)
 end
@@ -48,7 +44,7 @@ function components!(
     connectivity = nothing, spacing = nothing, background::Bool = false, ignore = nothing, call...,
 )
     axes, connectivity = spatial_rank("labels", labels), neighbours(connectivity)
-    options = lend(C.medvox_components_options; connectivity, background, ignore_fields(ignore)...)
+    options = pack(C.medvox_components_options; connectivity, background, ignore)
     tensor, numbers = input("labels", labels, axes), output("out", out, axes)
     return tabulate(C.medvox_components, tensor, axes, steps(spacing, axes), options, numbers; call...)
 end
@@ -65,7 +61,7 @@ end
 
 new_case(make) = CaseStats(owned(make, C.medvox_case, C.medvox_case_free))
 
-function histogram_fields(bins, range)
+function histogram_options(bins, range)
     bins === nothing && return (;)
     counts = int64s("histogram_bins", bins)
     ranges = all(edge -> edge isa Real, listed(range)) ? Any[range] : listed(range)
@@ -76,7 +72,7 @@ function histogram_fields(bins, range)
                "but they must be a number and (low, high), or one of those for each channel")
     end
     histogram_ranges = repeat(reduce(vcat, edges), count ÷ length(edges))
-    return (; histogram_bins = repeat(counts, count ÷ length(counts)), histogram_ranges, histogram_count = count)
+    return (; histogram_bins = repeat(counts, count ÷ length(counts)), histogram_ranges)
 end
 
 function case_rank(image, labels, spacing)
@@ -106,9 +102,9 @@ function case_stats(
 )
     axes = integer("spatial_axes", @something(spatial_axes, case_rank(image, labels, spacing)), 2, 3)
     labels === nothing || channel_axis("image", image, size(labels))
-    options = lend(
+    options = pack(
         C.medvox_case_stats_options; components, connectivity = neighbours(connectivity), keep_first_axis,
-        stats_fields(percentiles, ignore, nan)..., histogram_fields(histogram_bins, histogram_range)...,
+        percentiles, ignore, nan, histogram_options(histogram_bins, histogram_range)...,
     )
     tensors = input("image", image, axes), input("labels", labels, axes)
     return new_case(place -> execute(C.medvox_case_stats, tensors..., axes, steps(spacing, axes), options, place; call...))

@@ -18,8 +18,8 @@ distance_transform(labels::Voxels, spacing = nothing; dtype::Type = Float64, key
 function distance_transform!(
     out::Voxels, labels::Voxels, spacing = nothing; label = nothing, metric = :euclidean, to_mask::Bool = false, call...,
 )
-    axes, metric = spatial_rank("labels", labels), choice("metric", metric, METRICS)
-    options = lend(C.medvox_distance_transform_options; metric, to_mask, label_fields(label)...)
+    axes = spatial_rank("labels", labels)
+    options = pack(C.medvox_distance_transform_options; metric, to_mask, label)
     tensor, distances = input("labels", labels, axes), output("out", out, axes)
     execute(C.medvox_distance_transform, tensor, axes, steps(spacing, axes), options, distances; call...)
     return out
@@ -47,10 +47,8 @@ morphological_table(a::Voxels, b::Voxels; keywords...) = morphological_table!(no
 [`morphological_table`](@ref), which also writes [`morphological_map`](@ref) to an array of `Int32` or `Float32`.
 """
 function morphological_table!(out::Union{Voxels,Nothing}, a::Voxels, b::Voxels; label = 1, percent = 1.0, call...)
-    axes, percent = spatial_rank("a", a), number("percent", percent)
-    # C would read it as the default.
-    percent == 0 && refuse("percent is 0, but must be above 0 and at most 1")
-    options = lend(C.medvox_morphological_hausdorff_options; percent, label_fields(label)...)
+    axes = spatial_rank("a", a)
+    options = pack(C.medvox_morphological_hausdorff_options; percent, label)
     maps = input("a", a, axes), input("b", b, axes)
     return tabulate(C.medvox_morphological_hausdorff, maps..., axes, options, output("out", out, axes); call...)
 end

@@ -1,4 +1,13 @@
-"""Label statistics, grid patching and surface distances for medical images, on the CPU or an NVIDIA GPU."""
+"""Label statistics, grid patching and surface distances for medical images, on the CPU or an NVIDIA GPU.
+
+Every function and method that reads voxels also takes these keywords:
+
+    device: "cpu", "cuda" or "cuda:N". By default, wherever the inputs are.
+    threads: CPU threads. By default, every core.
+    progress: A function of the share done, from 0 to 1. If it raises, the call stops and raises that exception.
+    stream: A CUDA stream's handle, or a stream of torch or CuPy. By default, that of the arrays.
+    max_device_bytes: A cap on the call's scratch memory on the GPU.
+"""
 
 from ._distances.compare import aggregate, compare, surface_points
 from ._distances.morphological import morphological_hausdorff, morphological_map, morphological_table

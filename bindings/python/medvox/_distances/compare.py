@@ -3,81 +3,48 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from .._errors import ArgumentError
-from .._native import abi, convert
+from .._native import convert, options
 from .._native.call import Call
+from .._native.interrupt import Progress
 from .._native.library import Handle, checked
 from .._table import Table, read_table, write_table
 
-
-def _named(prefix: str) -> dict[Any, int]:
-    return {name.removeprefix(prefix).lower(): value for name, value in vars(abi).items() if name.startswith(prefix)}
-
-
-METRICS = _named("MEDVOX_METRIC_")
-CONVENTIONS = _named("MEDVOX_CONVENTION_")
-_SURFACES = {None: 0, **_named("MEDVOX_SURFACE_")}
-_POOLINGS = {None: 0, **_named("MEDVOX_POOLING_")}
-_RULES = {None: 0, **_named("MEDVOX_PERCENTILE_")}
-_EMPTY = {"inf": abi.MEDVOX_EMPTY_INF, "nan": abi.MEDVOX_EMPTY_NAN, "diagonal": abi.MEDVOX_EMPTY_DIAGONAL}
-_STATISTICS = _named("MEDVOX_STATISTIC_")
+#: The names that `empty` takes. A number stands for "constant".
+EMPTY_RULES = {name: name for name in options.EMPTY if name != "constant"}
 
 Regions = Mapping[str, Iterable[int]]
 Tolerance = float | Sequence[float] | Mapping[Any, float]
 
 
-def _rows(labels: Iterable[int] | None, regions: Regions | None) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    if regions is not None:
-        if labels is not None or not isinstance(regions, Mapping):
-            raise ArgumentError("regions must map each name to its labels, and cannot be given with labels")
-        groups = [convert.listed(group) for group in regions.values()]
-        labels = [label for group in groups for label in group]
-        fields["region_sizes"] = (ctypes.c_size_t * len(groups))(*map(len, groups))
-        fields["region_names"] = (ctypes.c_char_p * len(groups))(*(str(name).encode() for name in regions))
-        fields["region_count"] = len(groups)
-    if labels is not None:
-        ids = convert.int64s("labels", labels)
-        fields.update(labels=ids, label_count=len(ids))
-    return fields
-
-
 def _tolerances(tolerance: Tolerance | None, regions: Regions | None) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    if isinstance(tolerance, Mapping):
-        keys = list(tolerance)
-        if regions is not None:
-            positions = {name: position for position, name in enumerate(regions)}
-            keys = [convert.choice("a key of tolerance", key, positions) for key in keys]
-        fields["tolerance_labels"] = convert.int64s("a key of tolerance", keys)
-        tolerance = list(tolerance.values())
-    values = convert.doubles("tolerance", () if tolerance is None else tolerance)
-    return {**fields, "tolerances": values, "tolerance_count": len(values)}
+    if not isinstance(tolerance, Mapping):
+        return {} if tolerance is None else {"tolerances": convert.doubles("tolerance", tolerance)}
+    keys = list(tolerance)
+    if isinstance(regions, Mapping):
+        positions = {name: position for position, name in enumerate(regions)}
+        keys = [convert.choice("a key of tolerance", key, positions) for key in keys]
+    return {
+        "tolerance_labels": convert.int64s("a key of tolerance", keys),
+        "tolerances": convert.doubles("tolerance", tolerance.values()),
+    }
 
 
 def _empty(empty: str | float) -> dict[str, Any]:
     if isinstance(empty, str):
-        return {"empty": convert.choice("empty", empty, _EMPTY)}
-    return {"empty": abi.MEDVOX_EMPTY_CONSTANT, "empty_value": convert.number("empty", empty)}
+        return {"empty": convert.choice("empty", empty, EMPTY_RULES)}
+    return {"empty": "constant", "empty_value": convert.number("empty", empty)}
 
 
-def _measurer(
-    call: Call,
-    maps: tuple[Any, Any],
-    spacing: Any,
-    convention: str,
-    surface: str | None,
-    metric: str,
-    ignore: int | None,
-    channels: bool,
-    batch: bool,
-) -> Callable[..., Table]:
-    """Converts the arguments that decide the distances. The result takes the C function and any further options."""
-    pred, ref = call.input("pred", maps[0]), call.input("ref", maps[1])
-    axes = len(pred.shape) - bool(channels) - bool(batch)
+def _measure(
+    call: Call, function: str, pred: Any, ref: Any, spacing: Any, *, channels: bool, batch: bool, **more: Any
+) -> Table:
+    """`more` has any further options of `medvox_compare_options`."""
+    pred, ref = call.input("pred", pred), call.input("ref", ref)
+    axes = len(pred.shape) - convert.flag("channels", channels) - convert.flag("batch", batch)
     if axes not in (2, 3):
         hint = "; pass channels=True or batch=True for leading axes" if axes > 3 else ""
         raise ArgumentError(f"pred has shape {pred.shape}, but needs 2 or 3 spatial axes{hint}", "shape")
@@ -86,22 +53,8 @@ def _measurer(
     if per_item and len(each) != pred.shape[0]:
         raise ArgumentError(f"spacing has {len(each)} items, but the batch has {pred.shape[0]}", "spacing")
     steps = [step for item in (each if per_item else [spacing]) for step in convert.spacing(item, axes)]
-    fields = {
-        "convention": convert.choice("convention", convention, CONVENTIONS),
-        "surface": convert.choice("surface", surface, _SURFACES),
-        "metric": convert.choice("metric", metric, METRICS),
-        "ignore": 0 if ignore is None else convert.integer("ignore", ignore),
-        "has_ignore": ignore is not None,
-        "channels": bool(channels),
-        "batch": bool(batch),
-        "spacing_per_item": per_item,
-    }
-
-    def measure(function: str, **more: Any) -> Table:
-        options = convert.options(abi.medvox_compare_options, **fields, **more)
-        return call.table(function, pred, ref, axes, convert.doubles("spacing", steps), options)
-
-    return measure
+    wanted = options.COMPARE_OPTIONS.pack(channels=channels, batch=batch, spacing_per_item=per_item, **more)
+    return call.table(function, pred, ref, axes, convert.doubles("spacing", steps), wanted)
 
 
 def compare(
@@ -124,6 +77,9 @@ def compare(
     percentile_rule: str | None = None,
     device: object = None,
     threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> Table:
     """Scores a predicted label map against a reference: Dice, Hausdorff and surface distances, a row per label.
 
@@ -143,18 +99,26 @@ def compare(
         surface: "edges", "elements" or "solid", in place of the convention's.
         pooling: "larger" or "pooled", in place of the convention's.
         percentile_rule: "linear" or "step", in place of the convention's.
-        device: "cpu", "cuda" or "cuda:N". By default, wherever the inputs are.
-        threads: CPU threads. By default, every core.
+        device, threads, progress, stream, max_device_bytes: See `help(medvox)`.
     """
-    call = Call(device, threads)
-    wanted = convert.doubles("percentiles", () if percentiles is None else percentiles)
-    return _measurer(call, (pred, ref), spacing, convention, surface, metric, ignore, channels, batch)(
+    call = Call(device, threads, progress, stream, max_device_bytes)
+    return _measure(
+        call,
         "medvox_compare",
-        percentiles=wanted,
-        percentile_count=len(wanted),
-        pooling=convert.choice("pooling", pooling, _POOLINGS),
-        percentile_rule=convert.choice("percentile_rule", percentile_rule, _RULES),
-        **_rows(labels, regions),
+        pred,
+        ref,
+        spacing,
+        labels=labels,
+        regions=regions,
+        convention=convention,
+        metric=metric,
+        ignore=ignore,
+        channels=channels,
+        batch=batch,
+        surface=surface,
+        percentiles=percentiles,
+        pooling=pooling,
+        percentile_rule=percentile_rule,
         **_tolerances(tolerance, regions),
         **_empty(empty),
     )
@@ -175,15 +139,31 @@ def surface_points(
     surface: str | None = None,
     device: object = None,
     threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> Table:
     """Every point that `compare` measures with the same arguments, by label, then side, then in C order.
 
     The columns are `label`, `side` ("pred" or "ref"), `index_0` and so on, `distance`, and `weight`: a surface
     element's area, else 1.
     """
-    call = Call(device, threads)
-    measure = _measurer(call, (pred, ref), spacing, convention, surface, metric, ignore, channels, batch)
-    return measure("medvox_surface_points", **_rows(labels, regions))
+    call = Call(device, threads, progress, stream, max_device_bytes)
+    return _measure(
+        call,
+        "medvox_surface_points",
+        pred,
+        ref,
+        spacing,
+        labels=labels,
+        regions=regions,
+        convention=convention,
+        metric=metric,
+        ignore=ignore,
+        channels=channels,
+        batch=batch,
+        surface=surface,
+    )
 
 
 def aggregate(tables: Table | Iterable[Table], *, statistic: str = "mean", skip_misses: bool = False) -> Table:
@@ -194,15 +174,11 @@ def aggregate(tables: Table | Iterable[Table], *, statistic: str = "mean", skip_
         statistic: "mean", "median", "min" or "max". Each score keeps its column name.
         skip_misses: Leave rows with one empty mask out of the statistic. Missing a structure can then improve it.
     """
-    options = convert.options(
-        abi.medvox_aggregate_options,
-        statistic=convert.choice("statistic", statistic, _STATISTICS),
-        skip_misses=bool(skip_misses),
-    )
+    wanted = options.AGGREGATE_OPTIONS.pack(statistic=statistic, skip_misses=skip_misses)
     given = [tables] if isinstance(tables, Table) else convert.listed(tables)
     if not all(isinstance(table, Table) for table in given):
         raise ArgumentError("tables must hold the tables that compare returns")
     copies, result = [write_table(table) for table in given], Handle("table")
     pointers = (ctypes.c_void_p * len(copies))(*(copy.pointer for copy in copies))
-    checked("medvox_aggregate", pointers, len(copies), options, result.pointer)
+    checked("medvox_aggregate", pointers, len(copies), wanted, result.pointer)
     return read_table(result)

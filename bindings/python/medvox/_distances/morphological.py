@@ -4,24 +4,30 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._errors import ArgumentError
-from .._native import abi, convert
+from .._native import options
 from .._native.arrays import Tensor
 from .._native.call import Call
+from .._native.interrupt import Progress
 from .._table import Table
-from .transform import label_fields, spatial_axes
+from .transform import spatial_axes
 
 
 def _measure(call: Call, a: Tensor, b: Tensor, label: int | None, percent: float, steps: Tensor | None) -> Table:
-    share = convert.number("percent", percent)
-    if share == 0:  # C would read it as the default.
-        raise ArgumentError("percent is 0, but must be above 0 and at most 1")
-    options = convert.options(abi.medvox_morphological_hausdorff_options, percent=share, **label_fields(label))
-    return call.table("medvox_morphological_hausdorff", a, b, spatial_axes("a", a), options, steps)
+    wanted = options.MORPHOLOGICAL_HAUSDORFF_OPTIONS.pack(label=label, percent=percent)
+    return call.table("medvox_morphological_hausdorff", a, b, spatial_axes("a", a), wanted, steps)
 
 
 def morphological_hausdorff(
-    a: Any, b: Any, label: int | None = 1, percent: float = 1.0, *, device: object = None, threads: int | None = None
+    a: Any,
+    b: Any,
+    label: int | None = 1,
+    percent: float = 1.0,
+    *,
+    device: object = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> float:
     """The face-neighbour dilations after which each mask covers `percent` of the other's voxels outside it.
 
@@ -34,7 +40,18 @@ def morphological_hausdorff(
         label: The label whose voxels are the masks. None means every voxel that is not 0.
         percent: A share above 0 and at most 1.
     """
-    return float(morphological_table(a, b, label, percent, device=device, threads=threads)["distance"][0])
+    row = morphological_table(
+        a,
+        b,
+        label,
+        percent,
+        device=device,
+        threads=threads,
+        progress=progress,
+        stream=stream,
+        max_device_bytes=max_device_bytes,
+    )
+    return float(row["distance"][0])
 
 
 def morphological_table(
@@ -46,6 +63,9 @@ def morphological_table(
     out: Any = None,
     device: object = None,
     threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> Table:
     """`morphological_hausdorff` in full, as one row.
 
@@ -56,19 +76,27 @@ def morphological_table(
     Args:
         out: An int32 or float32 array of the maps' shape, which gets `morphological_map`. In float32, -1 is inf.
     """
-    call = Call(device, threads)
+    call = Call(device, threads, progress, stream, max_device_bytes)
     first, second = call.input("a", a), call.input("b", b)
     return _measure(call, first, second, label, percent, None if out is None else call.output("out", out))
 
 
 def morphological_map(
-    a: Any, b: Any, label: int | None = 1, *, device: object = None, threads: int | None = None
+    a: Any,
+    b: Any,
+    label: int | None = 1,
+    *,
+    device: object = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> Any:
     """At each voxel of one mask outside the other, the dilation that reaches it, or -1 if the other is empty.
 
     All other voxels are 0. The result is int32, and `a`'s kind of array.
     """
-    call = Call(device, threads)
+    call = Call(device, threads, progress, stream, max_device_bytes)
     first, second = call.input("a", a), call.input("b", b)
     steps = call.empty(first, first.shape, "int32", first.order)
     _measure(call, first, second, label, 1.0, steps)

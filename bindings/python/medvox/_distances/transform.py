@@ -7,21 +7,16 @@ from typing import Any
 import numpy as np
 
 from .._errors import ArgumentError
-from .._native import abi, convert
+from .._native import convert, options
 from .._native.arrays import Tensor
 from .._native.call import Call
-from .compare import METRICS
+from .._native.interrupt import Progress
 
 
 def spatial_axes(name: str, tensor: Tensor) -> int:
     if len(tensor.shape) not in (2, 3):
         raise ArgumentError(f"{name} has shape {tensor.shape}, but must be 2D or 3D", "shape")
     return len(tensor.shape)
-
-
-def label_fields(label: int | None) -> dict[str, int]:
-    """The options that pick a mask."""
-    return {} if label is None else {"has_label": 1, "label": convert.integer("label", label)}
 
 
 def _float_type(dtype: Any) -> str:
@@ -45,6 +40,9 @@ def distance_transform(
     out: Any = None,
     device: object = None,
     threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> Any:
     """Each voxel's exact distance to the nearest voxel outside a mask, as `scipy.ndimage.distance_transform_edt` gives.
 
@@ -59,19 +57,14 @@ def distance_transform(
         dtype: float64, the default, or float32. The arithmetic is in float64 either way.
         out: An array of the labels' shape and of either type, to write into.
     """
-    call = Call(device, threads)
+    call = Call(device, threads, progress, stream, max_device_bytes)
     tensor = call.input("labels", labels)
     axes = spatial_axes("labels", tensor)
     steps = convert.spacing(spacing, axes)
-    options = convert.options(
-        abi.medvox_distance_transform_options,
-        metric=convert.choice("metric", metric, METRICS),
-        to_mask=convert.integer("to_mask", to_mask, 0, 1),
-        **label_fields(label),
-    )
+    wanted = options.DISTANCE_TRANSFORM_OPTIONS.pack(label=label, metric=metric, to_mask=to_mask)
     kind = _float_type(dtype)
     distances = call.empty(tensor, tensor.shape, kind, tensor.order) if out is None else call.output("out", out)
     if dtype is not None and distances.dtype != kind:
         raise ArgumentError(f"out is {distances.dtype}, but dtype is {kind}", "type")
-    call.run("medvox_distance_transform", tensor, axes, steps, options, distances)
+    call.run("medvox_distance_transform", tensor, axes, steps, wanted, distances)
     return call.result(distances)

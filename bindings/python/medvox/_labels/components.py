@@ -5,9 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from .._errors import ArgumentError
-from .._native import abi, convert
+from .._native import convert, options
 from .._native.call import Call
+from .._native.interrupt import Progress
 from .._table import Table
+
+
+def neighbours(connectivity: int | None) -> int:
+    """In C, 0 asks for the default. Here None does."""
+    return 0 if connectivity is None else convert.integer("connectivity", connectivity, least=1)
 
 
 def components(
@@ -20,6 +26,9 @@ def components(
     out: Any = None,
     device: object = None,
     threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> Table:
     """The connected components of every label of a 2D or 3D map: one row each, in the C order of their first voxels.
 
@@ -33,17 +42,13 @@ def components(
         ignore: A label whose voxels belong to no component.
         out: An integer array of the labels' shape. Each voxel gets its `component`, or 0 if it is in none.
     """
-    call = Call(device, threads)
+    call = Call(device, threads, progress, stream, max_device_bytes)
     tensor = call.input("labels", labels)
     axes = len(tensor.shape)
     if axes not in (2, 3):
         raise ArgumentError(f"labels has shape {tensor.shape}, but must be 2D or 3D", "shape")
-    options = convert.options(
-        abi.medvox_components_options,
-        connectivity=0 if connectivity is None else convert.integer("connectivity", connectivity, 1, 2**31 - 1),
-        background=convert.integer("background", background, 0, 1),
-        has_ignore=ignore is not None,
-        ignore=0 if ignore is None else convert.integer("ignore", ignore),
+    wanted = options.COMPONENTS_OPTIONS.pack(
+        connectivity=neighbours(connectivity), background=background, ignore=ignore
     )
     numbers = None if out is None else call.output("out", out)
-    return call.table("medvox_components", tensor, axes, convert.spacing(spacing, axes), options, numbers)
+    return call.table("medvox_components", tensor, axes, convert.spacing(spacing, axes), wanted, numbers)

@@ -1,4 +1,4 @@
-"""One C context for each choice of device and thread count, kept for the life of the process."""
+"""One C context for each choice of device, thread count and scratch cap, kept for the life of the process."""
 
 from __future__ import annotations
 
@@ -6,28 +6,30 @@ import re
 from collections.abc import Iterator
 
 from .._errors import ArgumentError, Error
-from . import abi
-from .convert import integer, options
+from . import options
+from .convert import integer
 from .library import Handle, checked, lib
 
-_contexts: dict[tuple[int, int, int], Handle] = {}
+_contexts: dict[tuple[str, int, int, int], Handle] = {}
 
 
-def parse_device(device: object) -> tuple[int, int | None]:
-    """The C device choice, and the GPU's number if it is given. A `torch.device` is read by its name."""
+def parse_device(device: object) -> tuple[str, int | None]:
+    """ "auto", "cpu" or "cuda", and the GPU's number if it is given. A `torch.device` is read by its name."""
     if device is None:
-        return abi.MEDVOX_DEVICE_AUTO, None
+        return "auto", None
     match = re.fullmatch(r"cpu|(cuda)(?::([0-9]{1,6}))?", str(device))
     if not match:
         raise ArgumentError(f"device is {device!r}, but must be None, 'cpu', 'cuda' or 'cuda:N'")
-    return abi.MEDVOX_DEVICE_CUDA if match[1] else abi.MEDVOX_DEVICE_CPU, int(match[2]) if match[2] else None
+    return "cuda" if match[1] else "cpu", int(match[2]) if match[2] else None
 
 
-def context(choice: int, number: int, threads: int | None) -> Handle:
-    key = choice, number, 0 if threads is None else integer("threads", threads, least=0)
+def context(choice: str, number: int, threads: int | None = None, max_device_bytes: int | None = None) -> Handle:
+    count = 0 if threads is None else integer("threads", threads, least=0)
+    cap = 0 if max_device_bytes is None else integer("max_device_bytes", max_device_bytes, least=0)
+    key = choice, number, count, cap
     if key not in _contexts:
         made = Handle("context")
-        wanted = options(abi.medvox_context_options, device=choice, device_id=number, threads=key[2])
+        wanted = options.CONTEXT_OPTIONS.pack(device=choice, device_id=number, threads=count, max_device_bytes=cap)
         checked("medvox_context_new", wanted, made.pointer)
         _contexts.setdefault(key, made)
     return _contexts[key]
@@ -37,7 +39,7 @@ def _usable_gpus() -> Iterator[int]:
     """The count may include a GPU for which the library has no kernels. A context for that one is refused."""
     for number in range(lib.medvox_gpu_count()):
         try:
-            context(abi.MEDVOX_DEVICE_CUDA, number, None)
+            context("cuda", number)
         except Error:
             continue
         yield number

@@ -47,6 +47,16 @@ def integer(name: str, value: Any, least: int = -(2**63), most: int = 2**63 - 1)
     return whole
 
 
+def flag(name: str, value: Any) -> bool:
+    """None counts as False. Any text would count as True, so only what equals 0 or 1 is taken."""
+    try:
+        if value in (False, True, None):
+            return bool(value)
+    except (TypeError, ValueError, RuntimeError):  # an array of several values
+        pass
+    raise ArgumentError(f"{name} is {value!r}, but must be True or False")
+
+
 def doubles(name: str, values: Any) -> ctypes.Array[ctypes.c_double]:
     items = [number(name, value) for value in listed(values)]
     return (ctypes.c_double * len(items))(*items)

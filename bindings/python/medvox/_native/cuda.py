@@ -8,7 +8,7 @@ import weakref
 from .._errors import ArgumentError
 from . import abi
 from .arrays import DEFAULT_STREAM
-from .convert import options
+from .convert import integer, options
 from .library import checked, lib
 from .room import with_room
 
@@ -43,6 +43,14 @@ def holder(name: str, address: int) -> int:
 
 def from_protocol(stream: int) -> int:
     return DEFAULT_STREAM if stream == LEGACY_STREAM else stream
+
+
+def stream_handle(stream: object) -> int:
+    """Of a `torch.cuda.Stream`, a `cupy.cuda.Stream`, or a handle."""
+    handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    if isinstance(handle, bool) or not hasattr(handle, "__index__"):
+        raise ArgumentError(f"stream is {stream!r}, but must be a CUDA stream's handle, or a stream of torch or CuPy")
+    return from_protocol(integer("stream", handle, 0, 2**64 - 1))
 
 
 def follow(gpu: int, stream: int, earlier: int) -> None:

@@ -10,16 +10,17 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .._errors import ArgumentError
-from . import abi, cuda, dlpack
+from . import abi, cuda, dlpack, interrupt
 from .arrays import DEFAULT_STREAM, TYPES, Tensor, dense_strides, item_size, numpy_type, type_name, unsupported_type
 from .borrow import borrow
-from .context import default_gpu, parse_device
-from .convert import integer, listed
+from .context import context, default_gpu, parse_device
+from .convert import int64s, integer, listed
+from .room import with_room
 
 
 def _gpu(device: object) -> int:
     choice, number = parse_device(device)
-    if choice != abi.MEDVOX_DEVICE_CUDA:
+    if choice != "cuda":
         raise ArgumentError(f"device is {device!r}, but must be 'cuda' or 'cuda:N'", "device")
     return default_gpu() if number is None else number
 
@@ -146,13 +147,15 @@ class DeviceArray:
         return dlpack.export(_without_idle_signs(tensor), max_version, copied=bool(copy))
 
     def _c_order_copy(self) -> Tensor:
-        from .._patches.pad import pad  # which imports this module
-
+        """Padding by nothing is the library's strided copy."""
+        own, gpu = self._tensor, self.__dlpack_device__()[1]
+        copy = allocate(gpu, own.dtype, own.shape, dense_strides(own.shape))._tensor
+        arguments = context("auto", 0), own, int64s("widths", [0] * self.ndim), None, copy
         try:
-            copy: DeviceArray = pad(self, 0)
+            with_room(gpu, lambda: interrupt.run("medvox_pad", arguments, DEFAULT_STREAM))
         except ArgumentError as error:
             raise BufferError(f"a DeviceArray with a negative stride cannot be copied for export: {error}") from error
-        return copy._tensor
+        return copy
 
     def _host_copy(self) -> Tensor:
         """It has no negative stride."""

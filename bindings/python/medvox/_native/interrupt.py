@@ -1,42 +1,52 @@
-"""Lets signal handlers run during a call, so that Ctrl-C cancels it."""
+"""Runs the progress callback and signal handlers during a call, so that their exceptions and Ctrl-C cancel it."""
 
 from __future__ import annotations
 
 import ctypes
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Generator
+from types import GeneratorType
 
 from .._errors import Error
 from . import abi
 from .convert import options
 from .library import checked
 
+Progress = Callable[[float], object]
+
 # A handler's exception surfaces at the first bytecode that runs. In a function that is before any `try`, and ctypes
-# would print the exception and drop it. A generator resumes inside its `try`, so the callback is `next(data, share)`.
-_resume = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.py_object, ctypes.c_double)(next)
+# would print the exception and drop it. A generator resumes inside its `try`, so the callback is `data.send(share)`.
+_resume = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.py_object, ctypes.c_double)(GeneratorType.send)
 _PROGRESS = ctypes.cast(_resume, abi.medvox_progress)
 
 
-def _watch(raised: list[BaseException]) -> Iterator[int]:
+def _watch(progress: Progress | None, raised: list[BaseException]) -> Generator[int, float, None]:
+    """Takes each share done, and yields whether to cancel."""
+    is_reporting = False
     try:
-        yield 0
+        share = yield 0
         while True:
-            yield 0
-    except GeneratorExit:
-        return
+            if progress is not None:
+                is_reporting = True
+                progress(share)
+                is_reporting = False
+            share = yield 0
     except BaseException as error:
+        if isinstance(error, GeneratorExit) and not is_reporting:  # the call is over
+            return
         raised.append(error)
     while True:
         yield 1
 
 
-def run(function: str, arguments: tuple[object, ...], stream: int) -> None:
-    """Calls `function(*arguments, call, error)`, and raises whatever a signal handler raised meanwhile."""
-    if threading.get_ident() != threading.main_thread().ident:  # handlers run on the main thread alone
+def run(function: str, arguments: tuple[object, ...], stream: int, progress: Progress | None = None) -> None:
+    """Calls `function(*arguments, call, error)`, and raises whatever `progress` or a signal handler raised."""
+    # Handlers run on the main thread alone.
+    if progress is None and threading.get_ident() != threading.main_thread().ident:
         checked(function, *arguments, options(abi.medvox_call, stream=stream))
         return
     raised: list[BaseException] = []
-    watcher = _watch(raised)
+    watcher = _watch(progress, raised)
     if not next(watcher):
         call = options(abi.medvox_call, stream=stream, progress=_PROGRESS, progress_data=id(watcher))
         try:

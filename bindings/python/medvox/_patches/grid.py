@@ -11,23 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import ArgumentError, OutOfMemoryError
-from .._native import abi
+from .._native import abi, options
 from .._native.arrays import Tensor
 from .._native.borrow import is_immutable
 from .._native.call import Call
-from .._native.convert import choice, int64s, integer, number, options, per_axis
+from .._native.convert import choice, flag, int64s, integer, per_axis
+from .._native.interrupt import Progress
 from .._native.library import Handle, checked, lib
-from .grid_arguments import batch_fields, host_list, index_list, layout, pointer, seed_value
-from .pad import MAPPED_MODES, fill_fields
-
-_SCORES = {"sum": abi.MEDVOX_SCORE_SUM, "foreground": abi.MEDVOX_SCORE_FOREGROUND}
-_BLENDS = {"mean": abi.MEDVOX_BLEND_MEAN, "gaussian": abi.MEDVOX_BLEND_GAUSSIAN, "crop": abi.MEDVOX_BLEND_CROP}
-_ORDERS = {
-    "grid": abi.MEDVOX_ORDER_GRID,
-    "lowest": abi.MEDVOX_ORDER_LOWEST,
-    "highest": abi.MEDVOX_ORDER_HIGHEST,
-    "random": abi.MEDVOX_ORDER_RANDOM,
-}
+from .grid_arguments import host_list, index_list, overlap_options, pointer, seed_value
+from .pad import MAPPED_MODES
 
 
 class Grid:
@@ -63,7 +55,15 @@ class Grid:
         seed: int | None = None,
     ) -> None:
         lengths, sizes = _extents(shape, patch)
-        wanted = layout(len(lengths), border, seed, overlap, stride=stride, offset=offset, max_offset=max_offset)
+        wanted = options.GRID_OPTIONS.pack(
+            len(lengths),
+            stride=stride,
+            offset=offset,
+            border=border,
+            max_offset=max_offset,
+            seed=seed_value(seed),
+            **overlap_options(overlap, len(lengths)),
+        )
         self._adopt(_made("new", len(lengths), lengths, sizes, wanted), pad, fill)
         self._recipe: tuple[Any, ...] = Grid, (self.shape, self.patch, self.stride, self.offset, border, pad, fill)
 
@@ -81,7 +81,7 @@ class Grid:
 
     def _adopt(self, handle: Handle, pad: str, fill: Any) -> None:
         self._handle, self.pad, self.fill = handle, pad, fill
-        self._padding(None, None)
+        options.EXTRACT_OPTIONS.pack(**self._padding(None, None))  # refuses a bad one now, not at its first use
         lists = [(ctypes.c_int64 * lib.medvox_grid_spatial_axes(handle))() for _ in range(4)]
         checked("medvox_grid_geometry", handle, *lists)
         self.shape, self.patch, stride, offset = map(tuple, lists)
@@ -98,7 +98,7 @@ class Grid:
 
     def _padding(self, pad: str | None, fill: Any) -> dict[str, Any]:
         mode = choice("pad", self.pad if pad is None else pad, MAPPED_MODES)
-        return {"pad": mode, **fill_fields(self.fill if fill is None else fill)}
+        return {"pad": mode, "fill": self.fill if fill is None else fill}
 
     def _per_patch(self, dtype: type, *shape: int) -> NDArray[Any]:
         try:
@@ -155,14 +155,18 @@ class Grid:
         fill: Any = None,
         device: object = None,
         threads: int | None = None,
+        progress: Progress | None = None,
+        stream: object = None,
+        max_device_bytes: int | None = None,
     ) -> NDArray[np.float64]:
         """A number for each patch, found without extracting it.
 
         "sum" adds all its channels and voxels, padding included. "foreground" is the share of it that lies in the
         image and is not 0.
         """
-        call, scores = Call(device, threads), self._per_patch(np.float64)
-        wanted = options(abi.medvox_score_options, score=choice("score", score, _SCORES), **self._padding(pad, fill))
+        call = Call(device, threads, progress, stream, max_device_bytes)
+        scores = self._per_patch(np.float64)
+        wanted = options.SCORE_OPTIONS.pack(score=score, **self._padding(pad, fill))
         call.run("medvox_grid_score", self._handle, call.input("array", array), wanted, pointer(scores), len(scores))
         return scores
 
@@ -182,15 +186,11 @@ class Grid:
         `order` is "grid", "lowest", "highest" or "random". Ties keep the grid's order. `fill_up` appends fillers until
         there are `count`. Extract an image and its labels with the one result, and they stay together.
         """
-        fields: dict[str, Any] = {"order": choice("order", order, _ORDERS), "fill_up": bool(fill_up)}
-        for name, limit in ("below", below), ("above", above):
-            if limit is not None:
-                fields |= {f"has_{name}": 1, name: number(name, limit)}
-        if count is not None:
-            fields |= {"has_count": 1, "count": integer("count", count, least=0)}
         values = None if scores is None else host_list("scores", scores, "biuf", np.float64)
         given = (None, 0) if values is None else (pointer(values), values.size)
-        wanted = options(abi.medvox_select_options, seed=seed_value(seed), **fields)
+        wanted = options.SELECT_OPTIONS.pack(
+            count=count, order=order, below=below, above=above, fill_up=fill_up, seed=seed_value(seed)
+        )
         return self._derived(_made("select", self._handle, *given, wanted))
 
     def extract(
@@ -204,6 +204,9 @@ class Grid:
         fill: Any = None,
         device: object = None,
         threads: int | None = None,
+        progress: Progress | None = None,
+        stream: object = None,
+        max_device_bytes: int | None = None,
     ) -> Any:
         """All patches, or those at `indices`, as (N, *patch), or (N, C, *patch) if `array` has a channel axis in front.
 
@@ -211,11 +214,12 @@ class Grid:
         A new result's spatial axes lie in memory as the array's do, which is fastest, unless `contiguous` asks for
         C order.
         """
-        call, grid = Call(device, threads), self if indices is None else self.subset(indices)
+        call = Call(device, threads, progress, stream, max_device_bytes)
+        grid = self if indices is None else self.subset(indices)
         image = call.input("array", array)
-        wanted = options(abi.medvox_extract_options, **self._padding(pad, fill))
+        wanted = options.EXTRACT_OPTIONS.pack(**self._padding(pad, fill))
         shape = (len(grid), *self._channels("array", image.shape, (), self.shape), *self.patch)
-        order = None if contiguous else self._order(image, len(shape))
+        order = None if flag("contiguous", contiguous) else self._order(image, len(shape))
         patches = call.empty(image, shape, order=order) if out is None else call.output("out", out)
         call.run("medvox_grid_extract", grid._handle, image, wanted, patches)
         return call.result(patches)
@@ -230,14 +234,30 @@ class Grid:
         fill: Any = None,
         device: object = None,
         threads: int | None = None,
+        progress: Progress | None = None,
+        stream: object = None,
+        max_device_bytes: int | None = None,
     ) -> Iterator[tuple[int, Any]]:
-        """Yields each batch of `size` patches with its first index. The next batch overwrites it."""
+        """Yields each batch of `size` patches with its first index. The next batch overwrites it.
+
+        Each batch is a call of its own, so `progress` starts again with each.
+        """
         size, patches = integer("size", size, least=1), None
         for first in range(0, len(self), size):
             batch = range(first, min(first + size, len(self)))
             out = patches if len(batch) == size and not is_immutable(patches) else None
             patches = self.extract(
-                array, batch, out, contiguous=contiguous, pad=pad, fill=fill, device=device, threads=threads
+                array,
+                batch,
+                out,
+                contiguous=contiguous,
+                pad=pad,
+                fill=fill,
+                device=device,
+                threads=threads,
+                progress=progress,
+                stream=stream,
+                max_device_bytes=max_device_bytes,
             )
             yield first, patches
 
@@ -252,6 +272,9 @@ class Grid:
         fill: Any = None,
         device: object = None,
         threads: int | None = None,
+        progress: Progress | None = None,
+        stream: object = None,
+        max_device_bytes: int | None = None,
     ) -> Any:
         """The image that `patches`, of shape (N, *patch) or (N, C, *patch), make up, with `fill` where none lies.
 
@@ -261,14 +284,12 @@ class Grid:
         With `first`, `patches` is the batch that starts at that index. Pass the batches in order, each with the result
         so far as `out`: the last result equals that of a single call.
         """
-        call = Call(device, threads)
+        call = Call(device, threads, progress, stream, max_device_bytes)
         stack = call.input("patches", patches)
-        fields = {**batch_fields(first), **fill_fields(self.fill if fill is None else fill)}
-        if number("sigma", sigma) == 0:
-            raise ArgumentError("sigma is 0, but must be finite and above 0")
+        fill = self.fill if fill is None else fill
+        wanted = options.STITCH_OPTIONS.pack(blend=blend, first=first, sigma=sigma, fill=fill)
         if first and out is None:
             raise ArgumentError(f"first is {first}, so out must be the result of the batches before it")
-        wanted = options(abi.medvox_stitch_options, blend=choice("blend", blend, _BLENDS), sigma=float(sigma), **fields)
         shape = (*self._channels("patches", stack.shape, ("N",), self.patch), *self.shape)
         dtype = stack.dtype if blend == "crop" or stack.dtype == "float64" else "float32"
         image = (
@@ -278,14 +299,23 @@ class Grid:
         return call.result(image)
 
     def write_back(
-        self, patches: Any, array: Any, *, first: int | None = None, device: object = None, threads: int | None = None
+        self,
+        patches: Any,
+        array: Any,
+        *,
+        first: int | None = None,
+        device: object = None,
+        threads: int | None = None,
+        progress: Progress | None = None,
+        stream: object = None,
+        max_device_bytes: int | None = None,
     ) -> None:
         """Writes `patches` over their places in `array`. The last wins, and padding is left out.
 
         With `first`, `patches` is the batch that starts at that index.
         """
-        call = Call(device, threads)
-        wanted = options(abi.medvox_write_back_options, **batch_fields(first))
+        call = Call(device, threads, progress, stream, max_device_bytes)
+        wanted = options.WRITE_BACK_OPTIONS.pack(first=first)
         call.run(
             "medvox_grid_write_back", self._handle, call.input("patches", patches), wanted, call.output("array", array)
         )

@@ -11,15 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import ArgumentError
-from .._native import abi
-from .._native.convert import choice, doubles, int64s, integer, listed, options, per_axis
-
-_BORDERS = {
-    "pad": abi.MEDVOX_BORDER_PAD,
-    "drop": abi.MEDVOX_BORDER_DROP,
-    "shift": abi.MEDVOX_BORDER_SHIFT,
-    "trailing": abi.MEDVOX_BORDER_TRAILING,
-}
+from .._native.convert import doubles, int64s, listed, per_axis
 
 
 def pointer(values: NDArray[Any]) -> Any:
@@ -53,19 +45,15 @@ def index_list(indices: Any, count: int) -> NDArray[np.int64]:
 
 
 def seed_value(seed: int | None) -> int:
-    return secrets.randbits(64) if seed is None else integer("seed", seed, 0, 2**64 - 1)
+    return secrets.randbits(64) if seed is None else seed
 
 
-def batch_fields(first: int | None) -> dict[str, int]:
-    return {} if first is None else {"has_first": 1, "first": integer("first", first, least=0)}
-
-
-def layout(axes: int, border: str, seed: int | None, overlap: Any, **lists: Any) -> abi.medvox_grid_options:
-    fields: dict[str, Any] = {
-        name: int64s(name, per_axis(name, values, axes)) for name, values in lists.items() if values is not None
+def overlap_options(overlap: Any, axes: int) -> dict[str, Any]:
+    """An int counts voxels, and a float is a share of the patch."""
+    if overlap is None:
+        return {}
+    items = per_axis("overlap", overlap, axes)
+    return {
+        "overlap_voxels": int64s("overlap", [v if isinstance(v, numbers.Integral) else 0 for v in items]),
+        "overlap_fraction": doubles("overlap", [0 if isinstance(v, numbers.Integral) else v for v in items]),
     }
-    if overlap is not None:
-        items = per_axis("overlap", overlap, axes)
-        fields["overlap_voxels"] = int64s("overlap", [v if isinstance(v, numbers.Integral) else 0 for v in items])
-        fields["overlap_fraction"] = doubles("overlap", [0 if isinstance(v, numbers.Integral) else v for v in items])
-    return options(abi.medvox_grid_options, border=choice("border", border, _BORDERS), seed=seed_value(seed), **fields)

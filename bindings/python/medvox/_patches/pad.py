@@ -1,4 +1,4 @@
-"""Pad modes, fill values, and padding a whole array."""
+"""Pad modes, and padding a whole array."""
 
 from __future__ import annotations
 
@@ -7,34 +7,15 @@ from typing import Any
 import numpy as np
 
 from .._errors import ArgumentError
-from .._native import abi
+from .._native import options
 from .._native.call import Call
-from .._native.convert import choice, int64s, integer, listed, number, options
+from .._native.convert import choice, int64s, integer, listed
+from .._native.interrupt import Progress
 
-MAPPED_MODES = {
-    "constant": abi.MEDVOX_PAD_CONSTANT,
-    "edge": abi.MEDVOX_PAD_EDGE,
-    "replicate": abi.MEDVOX_PAD_EDGE,
-    "wrap": abi.MEDVOX_PAD_WRAP,
-    "circular": abi.MEDVOX_PAD_WRAP,
-    "reflect": abi.MEDVOX_PAD_REFLECT,
-    "symmetric": abi.MEDVOX_PAD_SYMMETRIC,
-}
-_MODES = {
-    **MAPPED_MODES,
-    "minimum": abi.MEDVOX_PAD_MINIMUM,
-    "maximum": abi.MEDVOX_PAD_MAXIMUM,
-    "mean": abi.MEDVOX_PAD_MEAN,
-    "median": abi.MEDVOX_PAD_MEDIAN,
-    "linear_ramp": abi.MEDVOX_PAD_LINEAR_RAMP,
-}
-
-
-def fill_fields(fill: Any) -> dict[str, Any]:
-    """The two fields of an options struct whose sum is exactly `fill`."""
-    fill = fill.tolist() if hasattr(fill, "tolist") else fill
-    real = number("fill", fill)
-    return {"fill": real, "fill_integer": fill - int(real) if isinstance(fill, int) and abs(fill) < 2**65 else 0}
+# The library's name for each mode, and for torch's names.
+_MODES = {**{name: name for name in options.PAD}, "replicate": "edge", "circular": "wrap"}
+#: The modes that compute no values, which are those that a grid can use.
+MAPPED_MODES = {name: mode for name, mode in _MODES.items() if options.PAD[mode] <= options.PAD["symmetric"]}
 
 
 def _width_pairs(widths: Any, axes: int) -> list[list[int]]:
@@ -56,6 +37,9 @@ def pad(
     out: Any = None,
     device: object = None,
     threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> Any:
     """`array` with a border, as `numpy.pad` gives it, of the same type and on the same device.
 
@@ -64,13 +48,13 @@ def pad(
     be "minimum", "maximum", "mean", "median" or "linear_ramp", which do not crop. `fill` is the constant, and the value
     at which a ramp ends.
     """
-    call = Call(device, threads)
+    call = Call(device, threads, progress, stream, max_device_bytes)
     image = call.input("array", array)
     pairs = _width_pairs(widths, len(image.shape))
     shape = tuple(length + sum(pair) for length, pair in zip(image.shape, pairs, strict=True))
     if any(length < 0 for length in shape):
         raise ArgumentError(f"widths is {widths!r}, which crops more than the shape {image.shape}", "shape")
-    wanted = options(abi.medvox_pad_options, pad=choice("mode", mode, _MODES), **fill_fields(fill))
+    wanted = options.PAD_OPTIONS.pack(pad=choice("mode", mode, _MODES), fill=fill)
     padded = call.empty(image, shape) if out is None else call.output("out", out)
     if padded.shape != shape:
         raise ArgumentError(f"out has shape {padded.shape}, but the padded array has {shape}", "shape")

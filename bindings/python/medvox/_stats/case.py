@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from .._errors import ArgumentError
-from .._native import abi, convert
+from .._labels.components import neighbours
+from .._native import convert, options
 from .._native.call import Call
+from .._native.interrupt import Progress
 from .._native.library import Handle, checked
 from .._table import Table, read_table
-from .per_label import PERCENTILES, label_axes, shared_options
+from .per_label import PERCENTILES, label_axes
 
 
 def named_table(kind: str, handle: Handle, name: str) -> Table:
@@ -110,7 +112,6 @@ def _histogram_options(bins: Any, ranges: Any) -> dict[str, Any]:
     return {
         "histogram_bins": convert.int64s("histogram_bins", counts * (length // len(counts))),
         "histogram_ranges": convert.doubles("histogram_range", ends),
-        "histogram_count": length,
     }
 
 
@@ -143,6 +144,9 @@ def case_stats(
     spatial_axes: int | None = None,
     device: object = None,
     threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> CaseStats:
     """Measures one case: its geometry, its crop, its foreground and each label. A `Summary` takes the result.
 
@@ -160,19 +164,20 @@ def case_stats(
         keep_first_axis: Leave the first spatial axis uncropped, as MONAI does.
         spatial_axes: 2 or 3. Needed only for an image with three axes, if neither `labels` nor `spacing` tells.
     """
-    call = Call(device, threads)
+    call = Call(device, threads, progress, stream, max_device_bytes)
     image, labels = call.input("image", image), None if labels is None else call.input("labels", labels)
     if spatial_axes is None:
         spatial_axes = _spatial_axes(image.shape, spacing) if labels is None else label_axes(labels.shape)
     axes = convert.integer("spatial_axes", spatial_axes, 2, 3)
-    options = convert.options(
-        abi.medvox_case_stats_options,
-        components=convert.integer("components", components, 0, 1),
-        connectivity=0 if connectivity is None else convert.integer("connectivity", connectivity, 1, 2**31 - 1),
-        keep_first_axis=convert.integer("keep_first_axis", keep_first_axis, 0, 1),
-        **shared_options(percentiles, ignore, nan),
+    wanted = options.CASE_STATS_OPTIONS.pack(
+        percentiles=percentiles,
+        ignore=ignore,
+        nan=nan,
+        components=components,
+        connectivity=neighbours(connectivity),
+        keep_first_axis=keep_first_axis,
         **_histogram_options(histogram_bins, histogram_range),
     )
     handle = Handle("case")
-    call.run("medvox_case_stats", image, labels, axes, convert.spacing(spacing, axes), options, handle.pointer)
+    call.run("medvox_case_stats", image, labels, axes, convert.spacing(spacing, axes), wanted, handle.pointer)
     return CaseStats(handle)

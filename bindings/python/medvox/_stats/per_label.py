@@ -6,24 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._errors import ArgumentError
-from .._native import abi, convert
+from .._native import convert, options
 from .._native.call import Call
+from .._native.interrupt import Progress
 from .._table import Table
 
 PERCENTILES = (0.5, 10, 90, 99.5)
-_NAN = {"omit": abi.MEDVOX_NAN_OMIT, "propagate": abi.MEDVOX_NAN_PROPAGATE}
-
-
-def shared_options(percentiles: Any, ignore: Any, nan: str) -> dict[str, Any]:
-    """The fields that the options of `medvox_label_stats` and `medvox_case_stats` have in common."""
-    listed = convert.doubles("percentiles", () if percentiles is None else percentiles)
-    return {
-        "percentiles": listed,
-        "percentile_count": len(listed),
-        "ignore": 0 if ignore is None else convert.integer("ignore", ignore),
-        "has_ignore": ignore is not None,
-        "nan": convert.choice("nan", nan, _NAN),
-    }
 
 
 def label_axes(shape: tuple[int, ...]) -> int:
@@ -42,6 +30,9 @@ def label_stats(
     nan: str = "omit",
     device: object = None,
     threads: int | None = None,
+    progress: Progress | None = None,
+    stream: object = None,
+    max_device_bytes: int | None = None,
 ) -> Table:
     """Measures `image` under each label that is present, 0 included and `ignore` left out.
 
@@ -50,8 +41,8 @@ def label_stats(
     fraction, and start_i, stop_i and centroid_i for each axis. NaN voxels are left out of the figures, unless `nan`
     is "propagate".
     """
-    call = Call(device, threads)
+    call = Call(device, threads, progress, stream, max_device_bytes)
     image, labels = call.input("image", image), call.input("labels", labels)
     axes = label_axes(labels.shape)
-    options = convert.options(abi.medvox_label_stats_options, **shared_options(percentiles, ignore, nan))
-    return call.table("medvox_label_stats", image, labels, axes, convert.spacing(spacing, axes), options)
+    wanted = options.LABEL_STATS_OPTIONS.pack(percentiles=percentiles, ignore=ignore, nan=nan)
+    return call.table("medvox_label_stats", image, labels, axes, convert.spacing(spacing, axes), wanted)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import argparse
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from .._distances.compare import CONVENTIONS, METRICS
+from .._distances.compare import EMPTY_RULES
+from .._native import options
 from .._native.library import VERSION
+from .._patches.pad import MAPPED_MODES
 
 _EPILOG = "Exit status: 0 all is done, 1 a case failed, 2 the run could not start or be saved, 130 it was interrupted."
 
@@ -52,9 +54,15 @@ def _region(text: str) -> tuple[str, list[int]]:
 
 def _empty(text: str) -> str | float:
     try:
-        return text if text in ("inf", "nan", "diagonal") else float(text)
+        return text if text in EMPTY_RULES else float(text)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not inf, nan, diagonal or a number") from None
+        raise argparse.ArgumentTypeError(f"{text!r} is not {', '.join(EMPTY_RULES)} or a number") from None
+
+
+def _one_of(codes: Mapping[str, int], text: str = "") -> dict[str, Any]:
+    """The choices of a flag, and its help, which names the library's default."""
+    default = "".join(f" (default: {name})" for name, code in codes.items() if code == 0)
+    return {"choices": tuple(codes), "help": (text + default).strip()}
 
 
 def _compare(parser: argparse.ArgumentParser) -> None:
@@ -71,14 +79,14 @@ def _compare(parser: argparse.ArgumentParser) -> None:
     add("--region", type=_region, action="append", dest="regions", metavar="NAME=N,...", help="a row for a union")
     add("--percentiles", type=_reals, metavar="Q,...", help="Hausdorff percentiles (default: 95)")
     add("--tolerance", type=_tolerance, metavar="MM", help="for surface Dice: one number, or LABEL=MM,...")
-    add("--convention", choices=CONVENTIONS, help="whose definitions to use (default: monai)")
-    add("--metric", choices=METRICS, help="(default: euclidean)")
+    add("--convention", **_one_of(options.CONVENTION, "whose definitions to use"))
+    add("--metric", **_one_of(options.METRIC))
     add("--ignore", type=int, metavar="N", help="clear both maps where the reference holds this label")
     add("--empty", type=_empty, metavar="VALUE", help="the distance of a miss: inf (default), nan, diagonal or mm")
-    add("--surface", choices=("edges", "elements", "solid"), help="in place of the convention's")
-    add("--pooling", choices=("larger", "pooled"), help="in place of the convention's")
-    add("--percentile-rule", choices=("linear", "step"), help="in place of the convention's")
-    add("--statistic", choices=("mean", "median", "min", "max"), help="of the summary (default: mean)")
+    add("--surface", **_one_of(options.SURFACE, "in place of the convention's"))
+    add("--pooling", **_one_of(options.POOLING, "in place of the convention's"))
+    add("--percentile-rule", **_one_of(options.PERCENTILE_RULE, "in place of the convention's"))
+    add("--statistic", **_one_of(options.STATISTIC, "of the summary"))
     add("--skip-misses", action="store_true", help="leave misses out of that statistic; they are still counted")
 
 
@@ -101,7 +109,7 @@ def _analyze(parser: argparse.ArgumentParser) -> None:
     add("--histogram-bins", type=_wholes, metavar="N,...", help="for all channels or for each (default: none)")
     add("--histogram-range", type=_reals, metavar="LOW,HIGH", help="(default: -500,500)")
     add("--ignore", type=int, metavar="N", help="a label to leave out")
-    add("--nan", choices=("omit", "propagate"), help="what NaN voxels do to a figure (default: omit)")
+    add("--nan", **_one_of(options.NAN_POLICY, "what NaN voxels do to a figure"))
     add("--keep-first-axis", action="store_true", help="leave the first axis uncropped, as MONAI does")
     add("--no-average", dest="average", action="store_false", help="keep a channel dimension in the summary's shapes")
     add("--allowed-shape-difference", type=int, metavar="N", help="with --mismatch ignore: stretch labels by up to N")
@@ -118,8 +126,8 @@ def _patches(parser: argparse.ArgumentParser) -> None:
     add("--stride", type=_wholes, metavar="X,Y,Z", help="(default: the size)")
     add("--overlap", type=_reals, metavar="X,Y,Z", help="in place of the stride: a share (0.25), or voxels (16)")
     add("--offset", type=_wholes, metavar="X,Y,Z", help="where the first patch starts (default: 0)")
-    add("--border", choices=("pad", "drop", "shift", "trailing"), help="how each axis ends (default: pad)")
-    add("--pad", choices=("constant", "edge", "wrap", "reflect", "symmetric"), help="(default: constant)")
+    add("--border", **_one_of(options.BORDER, "how each axis ends"))
+    add("--pad", **_one_of({mode: options.PAD[mode] for mode in MAPPED_MODES.values()}))
     add("--fill", type=_number, metavar="VALUE", help="the image's constant padding (default: 0)")
     add("--min-foreground", type=float, metavar="SHARE", help="keep the patches with at least this share labelled")
 
