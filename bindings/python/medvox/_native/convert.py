@@ -12,6 +12,8 @@ from .._errors import ArgumentError
 
 _Struct = TypeVar("_Struct", bound=ctypes.Structure)
 _Value = TypeVar("_Value")
+# The usual arguments, which are told by their type: asking NumPy about a scalar takes a microsecond.
+_PLAIN_NUMBERS = (int, float)
 
 
 def options(kind: type[_Struct], **fields: Any) -> _Struct:
@@ -21,11 +23,17 @@ def options(kind: type[_Struct], **fields: Any) -> _Struct:
 
 def listed(values: Any) -> list[Any]:
     """The items of a sequence, array or tensor. A scalar is a list of one."""
+    if type(values) in _PLAIN_NUMBERS:
+        return [values]
+    if type(values) in (list, tuple):
+        return list(values)
     values = values.tolist() if hasattr(values, "tolist") else values
     return list(values) if np.iterable(values) and not isinstance(values, str | bytes) else [values]
 
 
 def number(name: str, value: Any) -> float:
+    if type(value) is float:
+        return value
     try:
         if not isinstance(value, str | bytes | complex):
             return float(value)
@@ -69,6 +77,8 @@ def int64s(name: str, values: Any) -> ctypes.Array[ctypes.c_int64]:
 
 def per_axis(name: str, values: Any, axes: int, status: str = "shape") -> list[Any]:
     """One value for each of `axes`, from that many or from a scalar."""
+    if type(values) in _PLAIN_NUMBERS:
+        return [values] * axes
     plain = values.tolist() if hasattr(values, "tolist") else values
     items = listed(plain) * (1 if np.iterable(plain) else axes)
     if len(items) != axes:

@@ -9,7 +9,6 @@ from types import GeneratorType
 
 from .._errors import Error
 from . import abi
-from .convert import options
 from .library import checked
 
 Progress = Callable[[float], object]
@@ -18,6 +17,7 @@ Progress = Callable[[float], object]
 # would print the exception and drop it. A generator resumes inside its `try`, so the callback is `data.send(share)`.
 _resume = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.py_object, ctypes.c_double)(GeneratorType.send)
 _PROGRESS = ctypes.cast(_resume, abi.medvox_progress)
+_CALL_SIZE = ctypes.sizeof(abi.medvox_call)
 
 
 def _watch(progress: Progress | None, raised: list[BaseException]) -> Generator[int, float, None]:
@@ -43,12 +43,12 @@ def run(function: str, arguments: tuple[object, ...], stream: int, progress: Pro
     """Calls `function(*arguments, call, error)`, and raises whatever `progress` or a signal handler raised."""
     # Handlers run on the main thread alone.
     if progress is None and threading.get_ident() != threading.main_thread().ident:
-        checked(function, *arguments, options(abi.medvox_call, stream=stream))
+        checked(function, *arguments, abi.medvox_call(_CALL_SIZE, stream))
         return
     raised: list[BaseException] = []
     watcher = _watch(progress, raised)
     if not next(watcher):
-        call = options(abi.medvox_call, stream=stream, progress=_PROGRESS, progress_data=id(watcher))
+        call = abi.medvox_call(_CALL_SIZE, stream, _PROGRESS, id(watcher))
         try:
             checked(function, *arguments, call)
         except Error:

@@ -62,7 +62,7 @@ def _allocate(like: Tensor, shape: tuple[int, ...], dtype: str, order: Sequence[
 
 
 def _permuted(module: Any, shape: tuple[int, ...], dtype: str, order: Sequence[int] | None) -> Any:
-    if order is None:
+    if order is None or list(order) == sorted(order):
         return module.empty(shape, numpy_type(dtype))
     array = module.empty([shape[axis] for axis in order], numpy_type(dtype))
     return array.transpose([list(order).index(axis) for axis in range(len(shape))])

@@ -20,7 +20,8 @@ _LIMITS: dict[Any, tuple[int, int]] = {
 def _number(c_type: Any, name: str, value: Any) -> float:
     if c_type is ctypes.c_double:
         return convert.number(name, value)
-    return convert.integer(name, value, *_LIMITS[c_type])
+    least, most = _LIMITS[c_type]
+    return convert.integer(name, value, least, most)
 
 
 def _array(c_type: Any, name: str, values: Any) -> Any:
@@ -124,7 +125,8 @@ class Options:
     """An options struct, and the kind of each option in it."""
 
     def __init__(self, struct: type[ctypes.Structure], /, **kinds: Kind) -> None:
-        self._struct, self._kinds = struct, kinds
+        self._struct, self._size = struct, ctypes.sizeof(struct)
+        self._writers = [(name, kind.write) for name, kind in kinds.items()]
 
     def pack(self, axes: int = 0, /, **values: Any) -> ctypes.Structure:
         """The C struct, which keeps its lists alive. An option that is left out has the library's default.
@@ -132,9 +134,9 @@ class Options:
         `axes` is the number of spatial axes, for the options that have a value for each.
         """
         fields: Fields = {}
-        for name, kind in self._kinds.items():
+        for name, write in self._writers:
             if name in values:
-                kind.write(fields, name, values.pop(name), axes)
+                write(fields, name, values.pop(name), axes)
         if values:
             raise TypeError(f"{self._struct.__name__} has no option {next(iter(values))}")
-        return convert.options(self._struct, **fields)
+        return self._struct(self._size, **fields)

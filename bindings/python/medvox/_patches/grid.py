@@ -15,7 +15,7 @@ from .._native import abi, options
 from .._native.arrays import Tensor
 from .._native.borrow import is_immutable
 from .._native.call import Call
-from .._native.convert import choice, flag, int64s, integer, per_axis
+from .._native.convert import choice, flag, int64s, integer, number, per_axis
 from .._native.interrupt import Progress
 from .._native.library import Handle, checked, lib
 from .grid_arguments import host_list, index_list, overlap_options, pointer, seed_value
@@ -81,10 +81,13 @@ class Grid:
 
     def _adopt(self, handle: Handle, pad: str, fill: Any) -> None:
         self._handle, self.pad, self.fill = handle, pad, fill
-        options.EXTRACT_OPTIONS.pack(**self._padding(None, None))  # refuses a bad one now, not at its first use
-        lists = [(ctypes.c_int64 * lib.medvox_grid_spatial_axes(handle))() for _ in range(4)]
+        # A bad mode or fill is refused now, and not at its first use.
+        choice("pad", pad, MAPPED_MODES)
+        number("fill", fill.tolist() if hasattr(fill, "tolist") else fill)
+        per_axis_list = ctypes.c_int64 * lib.medvox_grid_spatial_axes(handle)
+        lists = [per_axis_list() for _ in range(4)]
         checked("medvox_grid_geometry", handle, *lists)
-        self.shape, self.patch, stride, offset = map(tuple, lists)
+        self.shape, self.patch, stride, offset = (tuple(values[:]) for values in lists)
         self.stride, self.offset = (stride, offset) if any(stride) else (None, None)
 
     def _derived(self, handle: Handle) -> Grid:

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 from .._errors import ArgumentError
 from .._native.convert import doubles, int64s, listed, per_axis
 
+_POINTERS = {np.dtype(kind): ctypes.POINTER(kind) for kind in (ctypes.c_int64, ctypes.c_double)}
+
 
 def pointer(values: NDArray[Any]) -> Any:
-    """A typed pointer to a C-order array, which it keeps alive."""
-    return values.ctypes.data_as(ctypes.POINTER(np.ctypeslib.as_ctypes_type(values.dtype)))
+    """A typed pointer to a C-order array of int64 or float64, which it keeps alive."""
+    return values.ctypes.data_as(_POINTERS[values.dtype])
 
 
 def host_list(name: str, values: Any, kinds: str, dtype: type) -> NDArray[Any]:
