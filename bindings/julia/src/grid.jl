@@ -33,7 +33,9 @@ end
 
 # The grid that `f(arguments..., place, error)` makes.
 function new_grid(f, arguments...; pad, fill)
-    pack(C.medvox_extract_options; padding_options(pad, fill)...)  # refuses a bad one now, not at its first use
+    # A bad mode or fill is refused now, and not at its first use.
+    choice("pad", pad, GRID_PAD_MODES)
+    number("fill", fill)
     handle = owned(place -> checked(f, arguments..., place), C.medvox_grid, C.medvox_grid_free)
     lists = [zeros(Int64, C.medvox_grid_spatial_axes(handle)) for _ in 1:4]
     checked(C.medvox_grid_geometry, handle, lists...)

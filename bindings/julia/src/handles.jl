@@ -43,7 +43,7 @@ function lend_fields(T::Type, given, roots = Any[])
     hasfield(T, :struct_size) && (given[:struct_size] = sizeof(T))
     values = map(fieldnames(T), fieldtypes(T)) do name, F
         value = pop!(given, name, nothing)
-        return value === nothing ? F(0) : convert(F, address(roots, value))
+        return value === nothing ? F(0) : convert(F, value isa Number ? value : address(roots, value))
     end
     isempty(given) || error("$T has no field $(first(keys(given)))")
     return Lent(Ref(T(values...)), roots)
