@@ -12,6 +12,8 @@ from .._errors import ArgumentError
 
 _Struct = TypeVar("_Struct", bound=ctypes.Structure)
 _Value = TypeVar("_Value")
+# The usual arguments, which are told by their type: asking NumPy about a scalar takes a microsecond.
+_PLAIN_NUMBERS = (int, float)
 
 
 def options(kind: type[_Struct], **fields: Any) -> _Struct:
@@ -21,11 +23,17 @@ def options(kind: type[_Struct], **fields: Any) -> _Struct:
 
 def listed(values: Any) -> list[Any]:
     """The items of a sequence, array or tensor. A scalar is a list of one."""
+    if type(values) in _PLAIN_NUMBERS:
+        return [values]
+    if type(values) in (list, tuple):
+        return list(values)
     values = values.tolist() if hasattr(values, "tolist") else values
     return list(values) if np.iterable(values) and not isinstance(values, str | bytes) else [values]
 
 
 def number(name: str, value: Any) -> float:
+    if type(value) is float:
+        return value
     try:
         if not isinstance(value, str | bytes | complex):
             return float(value)
@@ -47,6 +55,16 @@ def integer(name: str, value: Any, least: int = -(2**63), most: int = 2**63 - 1)
     return whole
 
 
+def flag(name: str, value: Any) -> bool:
+    """None counts as False. Any text would count as True, so only what equals 0 or 1 is taken."""
+    try:
+        if value in (False, True, None):
+            return bool(value)
+    except (TypeError, ValueError, RuntimeError):  # an array of several values
+        pass
+    raise ArgumentError(f"{name} is {value!r}, but must be True or False")
+
+
 def doubles(name: str, values: Any) -> ctypes.Array[ctypes.c_double]:
     items = [number(name, value) for value in listed(values)]
     return (ctypes.c_double * len(items))(*items)
@@ -59,6 +77,8 @@ def int64s(name: str, values: Any) -> ctypes.Array[ctypes.c_int64]:
 
 def per_axis(name: str, values: Any, axes: int, status: str = "shape") -> list[Any]:
     """One value for each of `axes`, from that many or from a scalar."""
+    if type(values) in _PLAIN_NUMBERS:
+        return [values] * axes
     plain = values.tolist() if hasattr(values, "tolist") else values
     items = listed(plain) * (1 if np.iterable(plain) else axes)
     if len(items) != axes:
