@@ -37,10 +37,9 @@ ifeq ($(NVCC),$(abspath $(FETCHED_NVCC)))
 NVCC_TO_FETCH := $(FETCHED_NVCC)
 endif
 
-CBINDGEN_VERSION := 0.29.4
-CBINDGEN := $(TOOLS)/cbindgen-$(CBINDGEN_VERSION)/bin/cbindgen
+CBINDGEN := target/debug/examples/cbindgen
 
-# Without optimisation it builds sooner, and still runs in a moment.
+# Phony, since cargo knows when it is stale. Without optimisation it builds sooner, and still runs in a moment.
+.PHONY: $(CBINDGEN)
 $(CBINDGEN):
-	env -u CARGO_TARGET_DIR $(CARGO) install --quiet --locked --debug --version $(CBINDGEN_VERSION) \
-		--root "$(TOOLS)/cbindgen-$(CBINDGEN_VERSION)" cbindgen
+	$(CARGO) build --quiet --locked --package medvox-cbindgen --example cbindgen
