@@ -1,6 +1,8 @@
 //! Tensors as kernels read them: the host's side of `cuda/volume.cuh`.
 
-use super::{Ptr, Volume};
+use super::params::Volume;
+use super::runtime::pointer::Ptr;
+use super::runtime::staging::{Input, Output};
 use crate::model::dtype::not_a_label;
 use crate::model::{DType, Result, View};
 use crate::with_element;
@@ -21,6 +23,18 @@ impl Volume {
             stride: std::array::from_fn(|axis| view.strides()[axis] as i64),
             span: [view.span().start as u64, view.span().end as u64],
         }
+    }
+}
+
+impl Input<'_> {
+    pub fn volume(&self) -> Volume {
+        Volume::of(&self.view())
+    }
+}
+
+impl Output<'_> {
+    pub fn volume(&self) -> Volume {
+        Volume::of(&self.view())
     }
 }
 

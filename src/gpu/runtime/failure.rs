@@ -2,7 +2,7 @@
 
 use super::fatbins::{ARCHITECTURES, TOOLKIT_VERSION};
 use crate::error;
-use crate::model::{Error, Result, Status};
+use crate::model::Error;
 
 const FORK_ADVICE: &str = "CUDA cannot be used in a process forked from one that had already used it: \
     start workers with spawn, or use the CPU in them";
@@ -11,36 +11,70 @@ const FORK_ADVICE: &str = "CUDA cannot be used in a process forked from one that
 const OLDEST_FOR_KERNELS: u32 = 70;
 const OLDEST_FOR_NVCC_13: u32 = 75;
 
+// The `CUresult` codes that have a meaning of their own here, by their names in cuda.h. Some are newer than cudarc's list.
+const OUT_OF_MEMORY: u32 = 2;
+const NOT_INITIALIZED: u32 = 3;
+const STUB_LIBRARY: u32 = 34;
+
+const NO_USABLE_DEVICE: &[u32] = &[
+    100, // NO_DEVICE
+    802, // SYSTEM_NOT_READY
+    803, // SYSTEM_DRIVER_MISMATCH
+    804, // COMPAT_NOT_SUPPORTED_ON_DEVICE
+];
+
+/// What `no_kernel` cannot foresee, such as a driver whose PTX compiler is missing or turned off.
+const NO_USABLE_KERNEL: &[u32] = &[
+    209, // NO_BINARY_FOR_GPU
+    218, // INVALID_PTX
+    221, // JIT_COMPILER_NOT_FOUND
+    222, // UNSUPPORTED_PTX_VERSION
+    223, // JIT_COMPILATION_DISABLED
+];
+
+/// After these, every call in the context fails, whoever caused them.
+const FATAL: &[u32] = &[
+    214, // ECC_UNCORRECTABLE
+    220, // NVLINK_UNCORRECTABLE
+    226, // CONTAINED
+    700, // ILLEGAL_ADDRESS
+    702, // LAUNCH_TIMEOUT
+    709, // CONTEXT_IS_DESTROYED
+    710, // ASSERT
+    714, // HARDWARE_STACK_ERROR
+    715, // ILLEGAL_INSTRUCTION
+    716, // MISALIGNED_ADDRESS
+    717, // INVALID_ADDRESS_SPACE
+    718, // INVALID_PC
+    719, // LAUNCH_FAILED
+    721, // TENSOR_MEMORY_LEAK
+    810, // MPS_CLIENT_TERMINATED
+    911, // EXTERNAL_DEVICE
+];
+
 /// The error for a driver call that returned the `CUresult` `code`, whose name is `name`.
 #[cold]
 pub fn from_driver(call: &str, code: u32, name: &str) -> Error {
     let what = format!("{call} returned {name} ({code})");
     match code {
-        2 => error!(OutOfMemory, "out of device memory: {what}"),
-        3 => error!(NoGpu, "the CUDA driver did not start: {what}. Note that {FORK_ADVICE}"),
-        34 => {
+        OUT_OF_MEMORY => error!(OutOfMemory, "out of device memory: {what}"),
+        NOT_INITIALIZED => error!(NoGpu, "the CUDA driver did not start: {what}. Note that {FORK_ADVICE}"),
+        STUB_LIBRARY => {
             error!(NoGpu, "no GPU is available: the libcuda.so.1 in this process is the toolkit's link stub ({what})")
         }
-        100 | 802..=804 => error!(NoGpu, "no GPU is available: {what}"),
-        // What `no_kernel` cannot foresee, such as a driver whose PTX compiler is missing or turned off.
-        209 | 218 | 221..=223 => error!(
+        _ if NO_USABLE_DEVICE.contains(&code) => error!(NoGpu, "no GPU is available: {what}"),
+        _ if NO_USABLE_KERNEL.contains(&code) => error!(
             NoGpu,
             "medvox has no kernel that this GPU can run: {what}. It was built with CUDA {} for compute capabilities \
              {ARCHITECTURES:?}: update the driver, or rebuild with this GPU's in MEDVOX_CUDA_ARCHS",
             release(TOOLKIT_VERSION)
         ),
-        // After these, every call in the context fails, whoever caused them.
-        214 | 220 | 226 | 700 | 702 | 709 | 710 | 714..=719 | 721 | 810 | 911 => error!(
+        _ if FATAL.contains(&code) => error!(
             DeviceLost,
             "the GPU is lost to this process: {what}. Any earlier work on it may be the cause; restart the process"
         ),
         _ => error!(Driver, "the CUDA driver failed: {what}"),
     }
-}
-
-/// For a step that frees something: a lost device's memory cannot be freed, and is of no more use.
-pub fn unless_lost(outcome: Result<()>) -> Result<()> {
-    outcome.or_else(|error| if error.status == Status::DeviceLost { Ok(()) } else { Err(error) })
 }
 
 /// For a GPU whose compute capability, such as 70, the build does not cover.

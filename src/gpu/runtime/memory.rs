@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::slice;
 use std::sync::{Arc, Mutex};
 
-use super::driver::{self, Current, Device, Fence, Pending, Stream, lock};
+use super::driver::{self, Current, Device, Fence, Pending, Stream};
+use super::recovery::lock;
 use crate::model::Result;
 use crate::{ensure, error};
 

@@ -10,8 +10,8 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
 
-use super::driver::{Device, Fence, Pending, Queue, lock};
-use super::failure::unless_lost;
+use super::driver::{Device, Fence, Pending, Queue};
+use super::recovery::{lock, unless_lost};
 use crate::model::{Result, Status};
 
 /// Also the largest copy that goes through a slab.

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::model::{Place, View};
 
-/// A `T*` for a kernel. Keep its buffer until the last launch that uses it has been enqueued.
+/// A `T*` for a kernel. It has no lifetime: `Session::launch` says what its user must keep.
 #[derive(Debug)]
 #[repr(transparent)]
 pub struct Ptr<T>(u64, PhantomData<T>);

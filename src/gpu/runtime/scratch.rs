@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 
-use super::driver::{self, Device, Fence, Origin, Pending, Queue, lock};
-use super::failure::unless_lost;
+use super::driver::{self, Device, Fence, Origin, Pending, Queue};
 use super::pinned::Slabs;
+use super::recovery::{lock, try_twice, unless_lost};
 use crate::model::{Result, Status};
 use crate::{ensure, error};
 
@@ -210,7 +210,7 @@ impl Drop for Pool {
             // The fences are the parent's events.
             std::mem::forget((std::mem::take(&mut self.blocks), std::mem::take(&mut self.pinned)));
         } else {
-            driver::try_twice(|| self.release());
+            try_twice(|| self.release());
         }
     }
 }

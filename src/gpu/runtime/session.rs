@@ -60,7 +60,29 @@ impl<'a> Session<'a> {
     }
 
     /// Enqueues a kernel. An empty grid does nothing.
-    pub fn launch<P: NoUninit>(&self, kernel: Kernel<P>, grid: impl Into<Extent>, params: &P) -> Result<()> {
+    ///
+    /// # What the caller must keep
+    ///
+    /// 1. Each address in `params` comes from a `Buffer`, `Input` or `Output` of this session, which still lives when
+    ///    this is called. It may be dropped straight after.
+    /// 2. The sizes in `params`, and `grid`, keep the kernel inside those.
+    ///
+    /// Then no kernel touches host memory, during the call or after it. A `Ptr` is null or comes from scratch memory or
+    /// a device view, and a host tensor is only ever copied: it is read before `input` returns, and written inside
+    /// `finish`. Nor does a pending kernel lose its memory. A dropped buffer's block is reused only by later work on
+    /// this stream, and leaves the session behind a fence. A caller's device tensor stays valid by the C header's rule.
+    ///
+    /// No type enforces the two rules. A lifetime on `Ptr` would cover the first alone, since the second is a claim
+    /// about CUDA code. Breaking the first gives wrong numbers, as the block goes to the next buffer. A stray address
+    /// most often loses the device, but it can reach pinned memory, and on some systems any host memory. So this is
+    /// private to `gpu`, whose launchers answer for it as a module does for its `unsafe` blocks. `make gpu-asan` checks
+    /// their kernels' bounds.
+    pub(in crate::gpu) fn launch<P: NoUninit>(
+        &self,
+        kernel: Kernel<P>,
+        grid: impl Into<Extent>,
+        params: &P,
+    ) -> Result<()> {
         let grid = grid.into();
         if grid.is_empty() {
             return Ok(());
@@ -69,8 +91,8 @@ impl<'a> Session<'a> {
         launched.map_err(|e| Error::new(e.status, format!("{e} (kernel {}/{})", kernel.module, kernel.name)))
     }
 
-    /// Enqueues a grid-stride kernel that has work for `items` threads.
-    pub fn launch_for<P: NoUninit>(&self, kernel: Kernel<P>, items: usize, params: &P) -> Result<()> {
+    /// Enqueues a grid-stride kernel that has work for `items` threads, under the rules of [`Self::launch`].
+    pub(in crate::gpu) fn launch_for<P: NoUninit>(&self, kernel: Kernel<P>, items: usize, params: &P) -> Result<()> {
         self.launch(kernel, self.grid_for(items, kernel.threads), params)
     }
 

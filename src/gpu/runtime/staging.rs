@@ -7,7 +7,6 @@ use std::slice;
 
 use super::buffer::Buffer;
 use super::session::Session;
-use crate::gpu::Volume;
 use crate::model::view::MAX_RANK;
 use crate::model::{Place, Result, View, ViewMut, alloc};
 use crate::with_bits;
@@ -26,10 +25,6 @@ impl Input<'_> {
     pub fn view(&self) -> View<'_> {
         self.view
     }
-
-    pub fn volume(&self) -> Volume {
-        Volume::of(&self.view)
-    }
 }
 
 /// A tensor that kernels can write.
@@ -44,10 +39,6 @@ impl Output<'_> {
     /// The tensor in device memory. Its strides may differ from the original's.
     pub fn view(&self) -> View<'_> {
         self.staged.view()
-    }
-
-    pub fn volume(&self) -> Volume {
-        self.staged.volume()
     }
 
     /// Copies a host output back, and waits for that. Does nothing for one on the device.

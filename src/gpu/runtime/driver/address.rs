@@ -5,7 +5,8 @@ use std::ffi::c_void;
 use cudarc::driver::sys::{CUmemorytype, CUpointer_attribute, CUresult};
 
 use super::api::{api, check};
-use super::{Current, startup};
+use super::current::Current;
+use super::startup;
 use crate::model::Result;
 
 /// An address in device or managed memory.

@@ -8,7 +8,9 @@ use cudarc::driver::sys::{
 };
 
 use super::api::call;
-use super::{Current, Queue, lock, startup};
+use super::current::Current;
+use super::queue::Queue;
+use super::startup;
 use crate::model::{Error, Result, Status};
 
 /// Where device memory came from, which decides how it can be freed.
@@ -52,7 +54,7 @@ impl Current {
 
     /// Lets others have what was freed into the memory pool, without waiting for the next synchronisation to do so.
     pub fn trim_memory_pool(&self) -> Result<()> {
-        let Some(pool) = *lock(&self.device.memory_pool) else { return Ok(()) };
+        let Some(&pool) = self.device.memory_pool.get() else { return Ok(()) };
         // SAFETY: the pool is never destroyed.
         unsafe { call!(cuMemPoolTrimTo(pool as _, 0)) }
     }
@@ -60,10 +62,10 @@ impl Current {
     /// The pool is our own, since the default one's owner may have told it to keep freed memory. A new pool keeps
     /// none past a synchronisation. All contexts share it, as each pool reserves much address space.
     fn memory_pool(&self) -> Result<CUmemoryPool> {
-        let mut known = lock(&self.device.memory_pool);
-        if let Some(pool) = *known {
-            return Ok(pool as _);
-        }
+        self.device.memory_pool.get_or_try_init(|| self.create_memory_pool()).map(|&pool| pool as _)
+    }
+
+    fn create_memory_pool(&self) -> Result<usize> {
         let properties = CUmemPoolProps {
             allocType: CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
             handleTypes: CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,
@@ -73,9 +75,7 @@ impl Current {
         };
         let mut pool = null_mut();
         // SAFETY: the driver reads the properties, and writes one handle.
-        unsafe { call!(cuMemPoolCreate(&mut pool, &properties)) }?;
-        *known = Some(pool as usize);
-        Ok(pool)
+        unsafe { call!(cuMemPoolCreate(&mut pool, &properties)) }.map(|()| pool as usize)
     }
 }
 

@@ -6,13 +6,13 @@
 //! the driver writes is an integer or a handle.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::OnceLock;
 
 use cudarc::driver::sys::{
     CUcontext, CUdevice, CUdevice_attribute, CUdeviceptr, CUevent, CUfunction, CUmemPoolProps, CUmemoryPool, CUmodule,
     CUpointer_attribute, CUstream,
 };
 use libloading::Library;
+use once_cell::sync::OnceCell;
 
 use crate::error;
 use crate::gpu::runtime::failure;
@@ -93,7 +93,7 @@ driver_functions! {
     cuEventDestroy_v2(CUevent);
 }
 
-static API: OnceLock<Result<Api>> = OnceLock::new();
+static API: OnceCell<Result<Api>> = OnceCell::new();
 
 /// Opens the driver at the first call. A failure is remembered.
 pub fn api() -> Result<&'static Api> {

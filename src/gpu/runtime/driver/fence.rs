@@ -7,7 +7,10 @@ use std::sync::Arc;
 use cudarc::driver::sys::CUevent_flags;
 
 use super::api::{SUCCESS, api, call};
-use super::{Current, Device, Queue, Stream, try_twice};
+use super::current::Current;
+use super::device::Device;
+use super::queue::{Queue, Stream};
+use crate::gpu::runtime::recovery::try_twice;
 use crate::model::Result;
 
 /// A point in a stream's work. It stays valid after the stream is destroyed.

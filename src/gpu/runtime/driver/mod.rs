@@ -9,28 +9,18 @@
 mod address;
 mod allocation;
 mod api;
+mod current;
 mod device;
 mod fence;
+mod modules;
 mod queue;
 mod startup;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
+mod thread_state;
 
 pub use address::locate;
 pub use allocation::Origin;
-pub use device::{Current, Device};
+pub use current::Current;
+pub use device::Device;
 pub use fence::{Fence, Pending};
 pub use queue::{Queue, Stream};
 pub use startup::{device_count, ensure_device, inherited};
-
-use crate::model::Result;
-
-/// For a clean-up step, whose failure has nobody to go to.
-pub fn try_twice(step: impl Fn() -> Result<()>) {
-    let _ = step().or_else(|_| step());
-}
-
-/// The locks of the GPU layer guard data that is valid at every step, so a panic elsewhere does not spoil it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

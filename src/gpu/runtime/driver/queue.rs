@@ -7,17 +7,18 @@ use bytemuck::NoUninit;
 use cudarc::driver::sys::{CUresult, CUstream};
 
 use super::api::{api, call, check};
-use super::{Current, try_twice};
+use super::current::Current;
 use crate::ensure;
 use crate::gpu::runtime::kernel::{Extent, Kernel};
+use crate::gpu::runtime::recovery::try_twice;
 use crate::model::Result;
 
 /// A caller's `CUstream`; 0 is the legacy default stream.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stream(pub usize);
 
-/// A checked stream of the current device. Device addresses are the caller's to get right: a wrong one can fail the
-/// context, but not reach host memory.
+/// A checked stream of the current device. Device addresses are the caller's to get right: `Session::launch` has the
+/// rules.
 pub struct Queue {
     pub current: Current,
     pub stream: Stream,

@@ -1,9 +1,9 @@
 //! Starts the driver, and finds the GPUs that can run the kernels. Nothing here creates a CUDA context.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use cudarc::driver::sys::{CUdevice, CUdevice_attribute};
+use once_cell::sync::OnceCell;
 
 use super::api::{self, call};
 use crate::gpu::runtime::{failure, fatbins};
@@ -23,7 +23,6 @@ pub struct Gpu {
     pub handle: CUdevice,
     /// Why the kernels cannot run here. Its memory can be used all the same.
     pub fitness: Result<()>,
-    pub(super) opened: OnceLock<super::Device>,
 }
 
 impl Gpu {
@@ -38,7 +37,7 @@ impl Gpu {
             true => Ok(()),
             false => Err(failure::no_kernel(number, capability)),
         };
-        Ok(Self { handle, fitness, opened: OnceLock::new() })
+        Ok(Self { handle, fitness })
     }
 }
 
@@ -50,18 +49,20 @@ pub fn attribute(device: CUdevice, attribute: CUdevice_attribute) -> Result<i32>
 
 /// Starts the driver. Only a missing one is remembered: other failures may pass.
 pub fn gpus() -> Result<&'static [Gpu]> {
-    static GPUS: OnceLock<Vec<Gpu>> = OnceLock::new();
+    static GPUS: OnceCell<Vec<Gpu>> = OnceCell::new();
     ensure!(fatbins::TOOLKIT_VERSION != 0, NoGpu, "no GPU is available: medvox was built without CUDA");
     if let Some(absence) = api::known_absence() {
         return Err(absence);
     }
+    // Before the cell, on which a child would wait for ever if a thread of its parent was filling it.
     let _ = OWNER.compare_exchange(0, std::process::id(), Ordering::AcqRel, Ordering::Acquire);
     if inherited() {
         return Err(failure::forked());
     }
-    if let Some(gpus) = GPUS.get() {
-        return Ok(gpus);
-    }
+    GPUS.get_or_try_init(start).map(Vec::as_slice)
+}
+
+fn start() -> Result<Vec<Gpu>> {
     let (mut version, mut count) = (0, 0);
     // SAFETY: the driver writes one integer through each pointer.
     unsafe {
@@ -73,8 +74,7 @@ pub fn gpus() -> Result<&'static [Gpu]> {
     if version / 1000 < fatbins::TOOLKIT_VERSION / 1000 {
         return Err(failure::old_driver(version));
     }
-    let found = (0..count).map(|number| Gpu::survey(number, version)).collect::<Result<_>>()?;
-    Ok(GPUS.get_or_init(|| found))
+    (0..count).map(|number| Gpu::survey(number, version)).collect()
 }
 
 pub fn gpu(number: i32) -> Result<&'static Gpu> {
