@@ -1,10 +1,10 @@
 //! Statuses, messages, and the guard round every export.
 
 use std::ffi::{CStr, c_char};
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::error;
+use crate::model::error::catch_panic;
 use crate::model::{Result, Status};
 
 /// `MEDVOX_OK`, or why a call failed. Later versions may add values.
@@ -96,10 +96,7 @@ fn silence_panics() {
 /// `error` is null or writable.
 pub unsafe fn guard(error: *mut medvox_error, body: impl FnOnce() -> Result<()>) -> medvox_status {
     silence_panics();
-    let outcome = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Err(error!(Internal, "a bug in medvox: {}", text.unwrap_or("panic")))
-    });
+    let outcome = catch_panic(body);
     // SAFETY: passed on from the caller.
     unsafe { report(error, outcome) }
 }
@@ -120,6 +117,7 @@ unsafe fn report(error: *mut medvox_error, outcome: Result<()>) -> medvox_status
 }
 
 /// The body of an export that returns a status: [`guard`], with the header's pointer rules assumed throughout.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! export {
     ($error:expr, $body:block) => {{
@@ -137,6 +135,7 @@ mod tests {
 
     use super::*;
     use crate::cpu::{Pool, Workers};
+    use crate::error;
     use crate::model::Progress;
 
     #[test]

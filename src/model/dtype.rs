@@ -44,6 +44,7 @@ impl DType {
 }
 
 /// Runs `$body` with `$T` as the Rust type of a [`DType`]. Bool is read as `u8`.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! with_element {
     ($dtype:expr, $T:ident => $body:expr) => {
@@ -61,6 +62,7 @@ macro_rules! with_element {
 }
 
 /// Runs `$body` with `$T` as the unsigned integer as wide as a [`DType`], for work that only moves or compares bits.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! with_bits {
     ($dtype:expr, $T:ident => $body:expr) => {

@@ -32,6 +32,7 @@ impl<P> Copy for Kernel<P> {}
 /// `kernels!("scan")` declares a constant for each kernel of `cuda/scan.cu`, which `build.rs` has read:
 /// `MEDVOX_KERNEL(sum_chunks, THREADS, ScanParams p)` gives `SUM_CHUNKS: Kernel<ScanParams>`.
 /// The structs and constants that the declarations name must be in scope.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! kernels {
     ($module:literal) => {

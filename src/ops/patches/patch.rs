@@ -11,7 +11,7 @@ use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
 
 /// The shape of one patch of `image`, with its channel axis if it has one.
-fn patch_shape(grid: &Grid, image: &View) -> Result<Vec<usize>> {
+pub fn patch_shape(grid: &Grid, image: &View) -> Result<Vec<usize>> {
     let channels = image.shape().strip_suffix(grid.shape()).filter(|channels| channels.len() <= 1);
     ensure!(
         channels.is_some(),
