@@ -33,6 +33,9 @@
 //! - Bad input gives an [`Error`], and so does a result that is too large to allocate.
 //! - Results are bit-equal from run to run and for any number of threads.
 
+// The hidden modules link to their private parts, for those who read the source.
+#![allow(rustdoc::private_intra_doc_links)]
+
 // Imports run one way: `{api, ffi} -> ops -> {cpu, gpu} -> model`. The hidden modules are public only for tests and
 // fuzzing, and promise nothing.
 mod api;

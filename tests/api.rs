@@ -150,7 +150,8 @@ fn statistics_equal_brute_force() {
                 let mut values: Vec<f64> =
                     voxels(labels.view(), |value| value == label).iter().map(|&at| image[at].into()).collect();
                 values.sort_by(f64::total_cmp);
-                let (row, count) = (usize::from(label), values.len());
+                let mut keys = table.int64("label").unwrap().iter().zip(table.int64("channel").unwrap());
+                let (row, count) = (keys.position(|key| key == (&label.into(), &0)).unwrap(), values.len());
                 assert_eq!(table.int64("count").unwrap()[row], count as i64);
                 assert_eq!(table.float64("median").unwrap()[row], values[(count - 1) / 2]);
                 assert_close(table.float64("mean").unwrap()[row], values.iter().sum::<f64>() / count as f64);
