@@ -1,4 +1,4 @@
-//! The safe Rust API, against brute force and hand-computed values. With `MEDVOX_REQUIRE_GPU=1` it runs on cuda:0.
+//! The safe Rust API, against brute force and hand-computed values. With `MEDVOX_REQUIRE_GPU=1` it uses cuda:0 too.
 
 use std::fmt::Debug;
 use std::ops::ControlFlow;
@@ -16,9 +16,12 @@ fn on_gpu() -> bool {
     std::env::var_os("MEDVOX_REQUIRE_GPU").is_some_and(|value| value == "1")
 }
 
-fn context() -> Context {
-    let device = if on_gpu() { Device::Cuda } else { Device::Cpu };
+fn context_on(device: Device) -> Context {
     Context::new(&ContextOptions::default().device(device).threads(2)).unwrap()
+}
+
+fn context() -> Context {
+    context_on(if on_gpu() { Device::Cuda } else { Device::Cpu })
 }
 
 fn default<T: Default>() -> T {
@@ -35,7 +38,10 @@ fn noise(seed: u64, levels: u64) -> Array3<u8> {
 }
 
 /// Runs `check` on views of `array` in C order, Fortran order, flipped, with gaps, and broadcast from its first layer.
-fn in_each_layout(array: &Array3<u8>, check: impl Fn(ArrayView3<u8>)) {
+/// Each goes to the CPU, and to the GPU if there must be one.
+fn in_each_layout(array: &Array3<u8>, check: impl Fn(&Context, ArrayView3<u8>)) {
+    let contexts: Vec<_> = [Device::Cpu].into_iter().chain(on_gpu().then_some(Device::Cuda)).map(context_on).collect();
+    let check = |view: ArrayView3<u8>| contexts.iter().for_each(|context| check(context, view));
     check(array.view());
     let mut fortran = Array3::zeros(SHAPE.f());
     fortran.assign(array);
@@ -79,10 +85,10 @@ fn assert_refused<T: Debug>(outcome: Result<T>, status: Status, cause: &str) {
 
 #[test]
 fn surface_distances_equal_brute_force() {
-    let (context, reference) = (context(), noise(1, 3));
-    in_each_layout(&noise(2, 3), |pred| {
-        let scores = compare(&context, pred, reference.view(), &SPACING, &default()).unwrap();
-        let points = surface_points(&context, pred, reference.view(), &SPACING, &default()).unwrap();
+    let reference = noise(1, 3);
+    in_each_layout(&noise(2, 3), |context, pred| {
+        let scores = compare(context, pred, reference.view(), &SPACING, &default()).unwrap();
+        let points = surface_points(context, pred, reference.view(), &SPACING, &default()).unwrap();
         assert_eq!(scores.int64("label").unwrap(), [1, 2]);
         let mut all = Vec::new();
         for (row, label) in [1, 2].into_iter().enumerate() {
@@ -114,10 +120,10 @@ fn a_batch_takes_a_spacing_for_each_item() {
 
 #[test]
 fn distance_maps_equal_brute_force() {
-    let (context, other) = (context(), noise(3, 8).mapv(|value| u8::from(value == 0)));
-    in_each_layout(&noise(4, 9), |labels| {
+    let other = noise(3, 8).mapv(|value| u8::from(value == 0));
+    in_each_layout(&noise(4, 9), |context, labels| {
         let outside = voxels(labels, |value| value == 0);
-        let map: Array3<f64> = distance_transform(&context, labels, &SPACING, &default()).unwrap();
+        let map: Array3<f64> = distance_transform(context, labels, &SPACING, &default()).unwrap();
         assert_eq!(map, Array3::from_shape_fn(SHAPE, |index| nearest(index.into(), &outside)));
         assert_eq!(map.t().is_standard_layout(), labels.t().is_standard_layout());
 
@@ -128,19 +134,19 @@ fn distance_maps_equal_brute_force() {
             let (to_a, to_b) = (reach(&masks[0]), reach(&masks[1]));
             if to_a.min(to_b) == 0 { to_a.max(to_b) as i32 } else { 0 }
         });
-        let (_, map) = morphological_hausdorff_map::<i32, _>(&context, labels, other.view(), &options).unwrap();
+        let (_, map) = morphological_hausdorff_map::<i32, _>(context, labels, other.view(), &options).unwrap();
         assert_eq!(map, expected);
-        let table = morphological_hausdorff(&context, labels, other.view(), &options).unwrap();
+        let table = morphological_hausdorff(context, labels, other.view(), &options).unwrap();
         assert_eq!(table.float64("distance").unwrap(), [f64::from(*expected.iter().max().unwrap())]);
     });
 }
 
 #[test]
 fn statistics_equal_brute_force() {
-    let (context, labels) = (context(), noise(5, 3));
-    in_each_layout(&noise(6, 200), |image| {
-        let direct = label_stats(&context, image, labels.view(), &SPACING, &default()).unwrap();
-        let case = case_stats(&context, image, Some(labels.view()), &SPACING, &default()).unwrap();
+    let labels = noise(5, 3);
+    in_each_layout(&noise(6, 200), |context, image| {
+        let direct = label_stats(context, image, labels.view(), &SPACING, &default()).unwrap();
+        let case = case_stats(context, image, Some(labels.view()), &SPACING, &default()).unwrap();
         let stored = Case::from_bytes(&case.to_bytes().unwrap()).unwrap();
         let mut summary = Summary::new();
         summary.add(&stored).unwrap();
@@ -162,8 +168,8 @@ fn statistics_equal_brute_force() {
 
 #[test]
 fn components_equal_a_flood_fill() {
-    let (context, options) = (context(), ComponentsOptions::default().connectivity(6));
-    in_each_layout(&noise(7, 3), |labels| {
+    let options = ComponentsOptions::default().connectivity(6);
+    in_each_layout(&noise(7, 3), |context, labels| {
         let (mut expected, mut counts) = (Array3::<u16>::zeros(SHAPE), Vec::new());
         for seed in voxels(labels, |value| value != 0) {
             let (mut pending, mut count) = (vec![seed], 0);
@@ -176,24 +182,23 @@ fn components_equal_a_flood_fill() {
             }
             counts.extend((count > 0).then_some(count));
         }
-        assert_eq!(components_map::<u16, _>(&context, labels, &SPACING, &options).unwrap().1, expected);
-        assert_eq!(components(&context, labels, &SPACING, &options).unwrap().int64("count").unwrap(), counts);
+        assert_eq!(components_map::<u16, _>(context, labels, &SPACING, &options).unwrap().1, expected);
+        assert_eq!(components(context, labels, &SPACING, &options).unwrap().int64("count").unwrap(), counts);
     });
 }
 
 #[test]
 fn patches_equal_slices_and_go_back_together() {
-    let context = context();
     let grid = Grid::new(&SHAPE, &[3, 4, 4], &GridOptions::default().stride([2, 3, 2])).unwrap();
-    in_each_layout(&noise(8, 200), |image| {
+    in_each_layout(&noise(8, 200), |context, image| {
         let mut padded = Array3::from_elem([5, 7, 8], 255);
         padded.slice_mut(s![.., ..6, ..7]).assign(&image);
-        assert_eq!(pad(&context, image, &[0; 3], &[0, 1, 1], &PadOptions::default().fill(255)).unwrap(), padded);
-        assert_eq!(pad(&context, image, &[-1, 0, 0], &[0, 0, -2], &default()).unwrap(), image.slice(s![1.., .., ..5]));
+        assert_eq!(pad(context, image, &[0; 3], &[0, 1, 1], &PadOptions::default().fill(255)).unwrap(), padded);
+        assert_eq!(pad(context, image, &[-1, 0, 0], &[0, 0, -2], &default()).unwrap(), image.slice(s![1.., .., ..5]));
 
         let options = ExtractOptions::default().fill(255);
-        let patches = grid.extract(&context, image, &options).unwrap();
-        let scores = grid.score(&context, image, &ScoreOptions::default().fill(255)).unwrap();
+        let patches = grid.extract(context, image, &options).unwrap();
+        let scores = grid.score(context, image, &ScoreOptions::default().fill(255)).unwrap();
         assert_eq!(patches.shape(), [12, 3, 4, 4]);
         for (patch, corner) in grid.locations().unwrap().outer_iter().enumerate() {
             let [z, y, x] = [0, 1, 2].map(|axis| corner[axis] as usize);
@@ -202,16 +207,16 @@ fn patches_equal_slices_and_go_back_together() {
             assert_eq!(scores[patch], expected.mapv(f64::from).sum());
         }
         assert_eq!(
-            grid.extract(&context, image, &options.clone().first(9)).unwrap(),
+            grid.extract(context, image, &options.clone().first(9)).unwrap(),
             patches.slice(s![9.., .., .., ..])
         );
         let mut batch = Array::zeros([2, 3, 4, 4].f());
-        grid.extract_into(&context, image, batch.view_mut(), &options.first(5)).unwrap();
+        grid.extract_into(context, image, batch.view_mut(), &options.first(5)).unwrap();
         assert_eq!(batch, patches.slice(s![5..7, .., .., ..]));
 
-        assert_eq!(grid.stitch::<f32, _>(&context, patches.view(), &default()).unwrap(), image.mapv(f32::from));
+        assert_eq!(grid.stitch::<f32, _>(context, patches.view(), &default()).unwrap(), image.mapv(f32::from));
         let mut flipped = Array3::zeros(SHAPE);
-        grid.write_back(&context, patches.view(), flipped.slice_mut(s![.., ..;-1, ..]), &default()).unwrap();
+        grid.write_back(context, patches.view(), flipped.slice_mut(s![.., ..;-1, ..]), &default()).unwrap();
         assert_eq!(flipped.slice(s![.., ..;-1, ..]), image);
     });
 }

@@ -18,7 +18,8 @@ use crate::ops::{self, distances};
 /// Scores `pred` against `reference`, two label maps of one shape, with a row for each label.
 ///
 /// The columns include `label`, `status`, `dice`, the Hausdorff distance `hd`, its percentile `hd95`, the average
-/// symmetric surface distance `assd`, and with a tolerance the surface Dice `nsd`. `docs/distances.md` defines them all.
+/// symmetric surface distance `assd`, and with a tolerance the surface Dice `nsd`. `docs/distances.md` defines them
+/// all.
 ///
 /// With [`CompareOptions::spacing_per_item`], `spacing` holds the steps of each item of the batch in turn.
 ///
@@ -48,8 +49,8 @@ pub fn compare<'c, D: Dimension>(
 
 /// Lists every point that [`compare`] measures with the same arguments, by label, then side, then in C order.
 ///
-/// The columns are `label`, `side` ("pred" or "ref"), `index_0` and so on, `distance`, and `weight` (a surface element's
-/// area, else 1). A label with an empty mask has no points.
+/// The columns are `label`, `side` ("pred" or "ref"), `index_0` and so on, `distance`, and `weight` (a surface
+/// element's area, else 1). A label with an empty mask has no points.
 ///
 /// ```
 /// use medvox::{Context, ndarray::array};
@@ -160,8 +161,8 @@ pub fn distance_transform<'c, O: Element, D: Dimension>(
 
 /// Counts the face-neighbour dilations after which each of two masks covers the other, or a share of it.
 ///
-/// This is a city-block count of voxels, so it takes no spacing. `a` and `b` have 2 or 3 axes. The one row has `status`,
-/// `distance_a_to_b`, `distance_b_to_a`, the larger as `distance`, and more that `docs/distances.md` defines.
+/// This is a city-block count of voxels, so it takes no spacing. `a` and `b` have 2 or 3 axes. The one row has
+/// `status`, `distance_a_to_b`, `distance_b_to_a`, the larger as `distance`, and more that `docs/distances.md` defines.
 ///
 /// ```
 /// use medvox::{Context, ndarray::array};

@@ -12,8 +12,8 @@ use crate::ops::labels::components::table;
 
 /// Finds the connected components of every label: the largest sets of voxels of one label that neighbours link.
 ///
-/// There is a row for each, in the C order of their first voxels. The columns are `label`, `component` (the row's number,
-/// from 1), `count`, `volume`, and the box as `start_0`, `stop_0` and so on, with the stops exclusive.
+/// There is a row for each, in the C order of their first voxels. The columns are `label`, `component` (the row's
+/// number, from 1), `count`, `volume`, and the box as `start_0`, `stop_0` and so on, with the stops exclusive.
 ///
 /// ```
 /// use medvox::{Context, ndarray::array};

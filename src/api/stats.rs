@@ -25,7 +25,7 @@ use crate::ops::stats;
 /// use medvox::{Context, ndarray::array};
 ///
 /// let (image, labels) = (array![[10i16, 20], [30, -5]], array![[1u8, 1], [1, 0]]);
-/// let table = medvox::label_stats(&Context::default(), image.view(), labels.view(), &[1.0, 1.0], &Default::default())?;
+/// let table = medvox::label_stats(&Context::default(), image.view(), labels.view(), &[1.0; 2], &Default::default())?;
 /// assert_eq!(table.int64("label")?, [0, 1]);
 /// assert_eq!(table.float64("mean")?, [-5.0, 20.0]);
 /// # Ok::<(), medvox::Error>(())

@@ -208,6 +208,7 @@ mod x86 {
 }
 
 /// Evaluates `$body` with `$isa` as the best [`Isa`] present. `return` and `?` leave only the body.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! vectorised {
     ($isa:pat => $body:expr) => {

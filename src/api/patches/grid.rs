@@ -83,8 +83,8 @@ impl Grid {
 
     /// A new grid of the patches that pass the thresholds, put in order and cut to a count. Fillers are never kept.
     ///
-    /// `scores` has a value for each patch, from [`Self::score`] or from anywhere else. It may be `None` if no threshold
-    /// or order needs it.
+    /// `scores` has a value for each patch, from [`Self::score`] or from anywhere else. It may be `None` if no
+    /// threshold or order needs it.
     ///
     /// ```
     /// use medvox::{Grid, Order, SelectOptions, ndarray::array};

@@ -12,7 +12,8 @@ use crate::{ensure, error, ops};
 
 /// Pads a whole array of up to 8 axes, as `numpy.pad` does, at any width.
 ///
-/// `before` and `after` have a width for each axis. A negative one crops, except in the modes that compute their values.
+/// `before` and `after` have a width for each axis. A negative one crops, except in the modes that compute their
+/// values.
 ///
 /// ```
 /// use medvox::{Context, Pad, PadOptions, ndarray::array};

@@ -11,7 +11,8 @@ const FORK_ADVICE: &str = "CUDA cannot be used in a process forked from one that
 const OLDEST_FOR_KERNELS: u32 = 70;
 const OLDEST_FOR_NVCC_13: u32 = 75;
 
-// The `CUresult` codes that have a meaning of their own here, by their names in cuda.h. Some are newer than cudarc's list.
+// The `CUresult` codes that have a meaning of their own here, by their names in cuda.h. Some are newer than cudarc's
+// list.
 const OUT_OF_MEMORY: u32 = 2;
 const NOT_INITIALIZED: u32 = 3;
 const STUB_LIBRARY: u32 = 34;

@@ -67,10 +67,10 @@ impl<'a> Session<'a> {
     ///    this is called. It may be dropped straight after.
     /// 2. The sizes in `params`, and `grid`, keep the kernel inside those.
     ///
-    /// Then no kernel touches host memory, during the call or after it. A `Ptr` is null or comes from scratch memory or
-    /// a device view, and a host tensor is only ever copied: it is read before `input` returns, and written inside
-    /// `finish`. Nor does a pending kernel lose its memory. A dropped buffer's block is reused only by later work on
-    /// this stream, and leaves the session behind a fence. A caller's device tensor stays valid by the C header's rule.
+    /// Then no kernel touches the host's arrays, during the call or after it. Those three hold scratch memory or a
+    /// caller's device tensor, since a host tensor is only ever copied: it is read before `input` returns, and written
+    /// inside `finish`. Nor does a pending kernel lose its memory. A dropped buffer's block is reused only by later
+    /// work on this stream, and leaves the session behind a fence. A device tensor stays valid by the C header's rule.
     ///
     /// No type enforces the two rules. A lifetime on `Ptr` would cover the first alone, since the second is a claim
     /// about CUDA code. Breaking the first gives wrong numbers, as the block goes to the next buffer. A stray address
