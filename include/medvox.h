@@ -87,6 +87,12 @@
 // Where one mask is empty, distances are `empty_value`.
 #define MEDVOX_EMPTY_CONSTANT 3
 
+// Where both masks are empty, every score is NaN, and `aggregate` leaves the row out.
+#define MEDVOX_BOTH_EMPTY_NAN 0
+
+// Where both masks are empty, overlap scores are 1 and distances 0, and `aggregate` keeps the row.
+#define MEDVOX_BOTH_EMPTY_PERFECT 1
+
 // The mean over the cases.
 #define MEDVOX_STATISTIC_MEAN 0
 
@@ -369,6 +375,10 @@ typedef struct medvox_compare_options {
   int32_t batch;
   // 1 if `spacing` holds `spatial_axes` values for each item of the batch in turn.
   int32_t spacing_per_item;
+  // A `MEDVOX_BOTH_EMPTY_` value. The scores of a row in which both masks are empty.
+  int32_t both_empty;
+  // Must be 0.
+  int32_t reserved;
 } medvox_compare_options;
 
 // Options of `medvox_aggregate`.
@@ -736,8 +746,8 @@ medvox_status medvox_surface_points(const struct medvox_context *context,
 
 // Reduces tables from `medvox_compare` to a row for each label, ascending: `cases`, `misses`, a count for each status,
 // the statistic of each float64 score under its own name, and each setting. A float64 column with no role counts as a
-// score. Rows with both masks empty are counted and left out. Tables that differ in their float64 scores, or in a
-// setting such as the convention or metric, are refused.
+// score. Rows with both masks empty are counted, and left out unless they were scored as perfect. Tables that differ
+// in their float64 scores, or in a setting such as the convention or metric, are refused.
 medvox_status medvox_aggregate(const struct medvox_table *const *tables,
                                size_t table_count,
                                const struct medvox_aggregate_options *options,

@@ -130,7 +130,8 @@ fn compare(d: &mut Draw, h: &mut Handles, shape: &[i64], axes: i32) {
             has_ignore: d.choice(2),
             channels: channels as i32,
             batch: batch as i32,
-            spacing_per_item: d.choice(2)
+            spacing_per_item: d.choice(2),
+            both_empty: d.choice(2)
         }
     );
     let function = [medvox_compare, medvox_surface_points][d.below(2)];

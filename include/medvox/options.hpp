@@ -82,6 +82,13 @@ enum class Empty : std::int32_t {
   constant = MEDVOX_EMPTY_CONSTANT,
 };
 
+enum class BothEmpty : std::int32_t {
+  // Where both masks are empty, every score is NaN, and `aggregate` leaves the row out.
+  nan = MEDVOX_BOTH_EMPTY_NAN,
+  // Where both masks are empty, overlap scores are 1 and distances 0, and `aggregate` keeps the row.
+  perfect = MEDVOX_BOTH_EMPTY_PERFECT,
+};
+
 enum class Device : std::int32_t {
   // Run on the GPU that holds any of a call's tensors, else on the CPU.
   automatic = MEDVOX_DEVICE_AUTO,
@@ -209,6 +216,8 @@ struct CompareOptions {
   bool channels = false;
   // Whether the first axis counts separate cases. The table then starts with the column `item`.
   bool batch = false;
+  // The scores of a row in which both masks are empty.
+  BothEmpty both_empty = BothEmpty::nan;
 };
 
 struct ComponentsOptions {
@@ -380,6 +389,7 @@ inline Packed<medvox_compare_options> pack(const CompareOptions& options) {
   set(raw.has_ignore, raw.ignore, options.ignore);
   raw.channels = options.channels;
   raw.batch = options.batch;
+  raw.both_empty = code(options.both_empty);
   return packed;
 }
 

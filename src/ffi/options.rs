@@ -64,6 +64,7 @@ pub unsafe fn compare(pointer: *const medvox_compare_options) -> Result<CompareO
     // SAFETY: the struct and each list in it are null, or as long as the header says.
     unsafe {
         let raw = args::options("options", pointer)?;
+        args::reserved("options", raw.reserved)?;
         let ids = args::optional_list("labels", raw.labels, raw.label_count)?;
         let regions = args::regions(ids, raw.region_sizes, raw.region_names, raw.region_count)?;
         let labels = ids.filter(|_| regions.is_none()).map(alloc::copied).transpose()?;
@@ -88,6 +89,7 @@ pub unsafe fn compare(pointer: *const medvox_compare_options) -> Result<CompareO
             channels: args::flag("channels", raw.channels)?,
             batch: args::flag("batch", raw.batch)?,
             spacing_per_item: args::flag("spacing_per_item", raw.spacing_per_item)?,
+            both_empty: args::choice("both_empty", raw.both_empty)?,
         })
     }
 }

@@ -154,6 +154,22 @@ impl Choice for Empty {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::NoUninit)]
 #[non_exhaustive]
 #[repr(i32)]
+pub enum BothEmpty {
+    /// Where both masks are empty, every score is NaN, and `aggregate` leaves the row out.
+    #[default]
+    Nan = 0,
+    /// Where both masks are empty, overlap scores are 1 and distances 0, and `aggregate` keeps the row.
+    Perfect = 1,
+}
+
+impl Choice for BothEmpty {
+    const ALL: &[(Self, &str)] = &[(Self::Nan, "nan"), (Self::Perfect, "perfect")];
+}
+
+/// A choice among the options.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::NoUninit)]
+#[non_exhaustive]
+#[repr(i32)]
 pub enum Device {
     /// Run on the GPU that holds any of a call's tensors, else on the CPU.
     #[default]
@@ -450,6 +466,8 @@ pub struct CompareOptions {
     pub batch: bool,
     /// Whether `spacing` holds `spatial_axes` values for each item of the batch in turn.
     pub spacing_per_item: bool,
+    /// The scores of a row in which both masks are empty.
+    pub both_empty: BothEmpty,
 }
 
 impl Default for CompareOptions {
@@ -471,6 +489,7 @@ impl Default for CompareOptions {
             channels: Default::default(),
             batch: Default::default(),
             spacing_per_item: Default::default(),
+            both_empty: Default::default(),
         }
     }
 }
@@ -585,6 +604,13 @@ impl CompareOptions {
     #[must_use]
     pub fn spacing_per_item(mut self, value: bool) -> Self {
         self.spacing_per_item = value;
+        self
+    }
+
+    /// Sets `both_empty`.
+    #[must_use]
+    pub fn both_empty(mut self, value: BothEmpty) -> Self {
+        self.both_empty = value;
         self
     }
 

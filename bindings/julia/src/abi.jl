@@ -23,6 +23,8 @@ const MEDVOX_EMPTY_INF = 0
 const MEDVOX_EMPTY_NAN = 1
 const MEDVOX_EMPTY_DIAGONAL = 2
 const MEDVOX_EMPTY_CONSTANT = 3
+const MEDVOX_BOTH_EMPTY_NAN = 0
+const MEDVOX_BOTH_EMPTY_PERFECT = 1
 const MEDVOX_STATISTIC_MEAN = 0
 const MEDVOX_STATISTIC_MEDIAN = 1
 const MEDVOX_STATISTIC_MIN = 2
@@ -162,6 +164,8 @@ struct medvox_compare_options
     channels::Int32
     batch::Int32
     spacing_per_item::Int32
+    both_empty::Int32
+    reserved::Int32
 end
 
 struct medvox_aggregate_options

@@ -68,14 +68,16 @@ Scores a predicted label map against a reference: Dice, Hausdorff and surface di
 - `channels = false`: an axis of masks follows the spatial ones. A channel's number stands for a label.
 - `batch = false`: the last axis counts separate cases, which the column `item` tells apart.
 - `empty = :inf`: the distance where one mask is empty. Or `:nan`, `:diagonal` or a number.
+- `both_empty = :nan`: the scores where both are. `:perfect` gives overlaps of 1 and distances of 0, kept in means.
 - `surface` (`:edges`, `:elements`, `:solid`), `pooling` (`:larger`, `:pooled`) and `percentile_rule` (`:linear`,
   `:step`) each replace that part of the convention.
 """
 function compare(
     pred::Voxels, ref::Voxels, spacing;
-    percentiles = 95, tolerance = nothing, empty = :inf, pooling = nothing, percentile_rule = nothing, keywords...,
+    percentiles = 95, tolerance = nothing, empty = :inf, pooling = nothing, percentile_rule = nothing,
+    both_empty = :nan, keywords...,
 )
-    scoring = (; percentiles, pooling, percentile_rule, empty_options(empty)...)
+    scoring = (; percentiles, pooling, percentile_rule, both_empty, empty_options(empty)...)
     return measure(C.medvox_compare, pred, ref, spacing, tolerance, scoring; keywords...)
 end
 

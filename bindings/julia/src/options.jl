@@ -48,6 +48,11 @@ const EMPTY = Dict(
     :constant => C.MEDVOX_EMPTY_CONSTANT,
 )
 
+const BOTH_EMPTY = Dict(
+    :nan => C.MEDVOX_BOTH_EMPTY_NAN,
+    :perfect => C.MEDVOX_BOTH_EMPTY_PERFECT,
+)
+
 const DEVICE = Dict(
     :auto => C.MEDVOX_DEVICE_AUTO,
     :cpu => C.MEDVOX_DEVICE_CPU,
@@ -124,6 +129,7 @@ const OPTIONS = Dict{Type,Dict{Symbol,Any}}(
         :channels => FlagOption(),
         :batch => FlagOption(),
         :spacing_per_item => FlagOption(),
+        :both_empty => ChoiceOption(BOTH_EMPTY),
     ),
     C.medvox_components_options => Dict{Symbol,Any}(
         :connectivity => NumberOption(type = Int32),

@@ -48,6 +48,11 @@ pub const MEDVOX_EMPTY_DIAGONAL: i32 = 2;
 /// Where one mask is empty, distances are `empty_value`.
 pub const MEDVOX_EMPTY_CONSTANT: i32 = 3;
 
+/// Where both masks are empty, every score is NaN, and `aggregate` leaves the row out.
+pub const MEDVOX_BOTH_EMPTY_NAN: i32 = 0;
+/// Where both masks are empty, overlap scores are 1 and distances 0, and `aggregate` keeps the row.
+pub const MEDVOX_BOTH_EMPTY_PERFECT: i32 = 1;
+
 /// The mean over the cases.
 pub const MEDVOX_STATISTIC_MEAN: i32 = 0;
 /// The middle case, or the mean of the two middle ones.
@@ -105,6 +110,10 @@ pub struct medvox_compare_options {
     pub batch: i32,
     /// 1 if `spacing` holds `spatial_axes` values for each item of the batch in turn.
     pub spacing_per_item: i32,
+    /// A `MEDVOX_BOTH_EMPTY_` value. The scores of a row in which both masks are empty.
+    pub both_empty: i32,
+    /// Must be 0.
+    pub reserved: i32,
 }
 
 /// Options of `medvox_aggregate`.
@@ -185,8 +194,8 @@ pub unsafe extern "C" fn medvox_surface_points(
 
 /// Reduces tables from `medvox_compare` to a row for each label, ascending: `cases`, `misses`, a count for each status,
 /// the statistic of each float64 score under its own name, and each setting. A float64 column with no role counts as a
-/// score. Rows with both masks empty are counted and left out. Tables that differ in their float64 scores, or in a
-/// setting such as the convention or metric, are refused.
+/// score. Rows with both masks empty are counted, and left out unless they were scored as perfect. Tables that differ
+/// in their float64 scores, or in a setting such as the convention or metric, are refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_aggregate(
     tables: *const *const medvox_table,

@@ -80,6 +80,7 @@ def compare(
     progress: Progress | None = None,
     stream: object = None,
     max_device_bytes: int | None = None,
+    both_empty: str = "nan",
 ) -> Table:
     """Scores a predicted label map against a reference: Dice, Hausdorff and surface distances, a row per label.
 
@@ -96,6 +97,7 @@ def compare(
         channels: A channel axis precedes the spatial ones. Each channel's non-zero voxels are a mask.
         batch: The first axis counts separate cases, which the column `item` tells apart.
         empty: The distance where one mask is empty: "inf", "nan", "diagonal" or a number.
+        both_empty: Where both are: "nan", or "perfect" for overlap scores of 1 and distances of 0, kept in means.
         surface: "edges", "elements" or "solid", in place of the convention's.
         pooling: "larger" or "pooled", in place of the convention's.
         percentile_rule: "linear" or "step", in place of the convention's.
@@ -119,6 +121,7 @@ def compare(
         percentiles=percentiles,
         pooling=pooling,
         percentile_rule=percentile_rule,
+        both_empty=both_empty,
         **_tolerances(tolerance, regions),
         **_empty(empty),
     )

@@ -21,6 +21,8 @@ MEDVOX_EMPTY_INF = 0
 MEDVOX_EMPTY_NAN = 1
 MEDVOX_EMPTY_DIAGONAL = 2
 MEDVOX_EMPTY_CONSTANT = 3
+MEDVOX_BOTH_EMPTY_NAN = 0
+MEDVOX_BOTH_EMPTY_PERFECT = 1
 MEDVOX_STATISTIC_MEAN = 0
 MEDVOX_STATISTIC_MEDIAN = 1
 MEDVOX_STATISTIC_MIN = 2
@@ -170,6 +172,8 @@ class medvox_compare_options(c.Structure):
         ("channels", c.c_int32),
         ("batch", c.c_int32),
         ("spacing_per_item", c.c_int32),
+        ("both_empty", c.c_int32),
+        ("reserved", c.c_int32),
     )
 
 

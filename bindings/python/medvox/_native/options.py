@@ -36,6 +36,7 @@ EMPTY = {
     "diagonal": abi.MEDVOX_EMPTY_DIAGONAL,
     "constant": abi.MEDVOX_EMPTY_CONSTANT,
 }
+BOTH_EMPTY = {"nan": abi.MEDVOX_BOTH_EMPTY_NAN, "perfect": abi.MEDVOX_BOTH_EMPTY_PERFECT}
 DEVICE = {"auto": abi.MEDVOX_DEVICE_AUTO, "cpu": abi.MEDVOX_DEVICE_CPU, "cuda": abi.MEDVOX_DEVICE_CUDA}
 PAD = {
     "constant": abi.MEDVOX_PAD_CONSTANT,
@@ -100,6 +101,7 @@ COMPARE_OPTIONS = Options(
     channels=Flag(),
     batch=Flag(),
     spacing_per_item=Flag(),
+    both_empty=Choice(BOTH_EMPTY),
 )
 
 COMPONENTS_OPTIONS = Options(

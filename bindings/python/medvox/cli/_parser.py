@@ -83,6 +83,7 @@ def _compare(parser: argparse.ArgumentParser) -> None:
     add("--metric", **_one_of(options.METRIC))
     add("--ignore", type=int, metavar="N", help="clear both maps where the reference holds this label")
     add("--empty", type=_empty, metavar="VALUE", help="the distance of a miss: inf (default), nan, diagonal or mm")
+    add("--both-empty", **_one_of(options.BOTH_EMPTY, "the scores of a label that neither map holds"))
     add("--surface", **_one_of(options.SURFACE, "in place of the convention's"))
     add("--pooling", **_one_of(options.POOLING, "in place of the convention's"))
     add("--percentile-rule", **_one_of(options.PERCENTILE_RULE, "in place of the convention's"))

@@ -6,8 +6,9 @@
 
 use std::fmt::Debug;
 
-use super::presence::Presence;
-use crate::model::options::{AggregateOptions, Statistic};
+use super::presence::{ON_BOTH_EMPTY, Presence};
+use crate::model::choice::Choice;
+use crate::model::options::{AggregateOptions, BothEmpty, Statistic};
 use crate::model::percentile::Position;
 use crate::model::table::Column;
 use crate::model::{Result, Role, Table, alloc};
@@ -36,17 +37,31 @@ struct Entry {
     table: usize,
     row: usize,
     status: Presence,
+    /// Whether its table scores two empty masks as perfect.
+    scores_both_empty: bool,
+}
+
+impl Entry {
+    fn is_kept(&self, options: &AggregateOptions) -> bool {
+        match self.status {
+            Presence::Both => true,
+            Presence::PredEmpty | Presence::RefEmpty => !options.skip_misses,
+            Presence::BothEmpty => self.scores_both_empty,
+        }
+    }
 }
 
 fn entries(tables: &[&Table]) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for (table, scores) in tables.iter().enumerate() {
-        let statuses = scores.text("status")?;
+        let (statuses, rules) =
+            (scores.text("status")?, scores.find(ON_BOTH_EMPTY).map(|_| scores.text(ON_BOTH_EMPTY)).transpose()?);
         for (row, &label) in scores.ints("label")?.iter().enumerate() {
             let word = statuses.get(row);
             let status = Presence::named(word);
             let status = status.ok_or_else(|| error!(Argument, "tables[{table}] has the unknown status {word:?}"))?;
-            alloc::push(&mut entries, Entry { label, table, row, status })?;
+            let scores_both_empty = rules.is_some_and(|rules| rules.get(row) == BothEmpty::Perfect.name());
+            alloc::push(&mut entries, Entry { label, table, row, status, scores_both_empty })?;
         }
     }
     entries.sort_unstable_by_key(|entry| (entry.label, entry.table, entry.row));
@@ -79,10 +94,9 @@ impl Cases<'_> {
     /// Adds the statistic of a float column.
     fn reduce(&self, result: &mut Table, name: &str, options: &AggregateOptions) -> Result<()> {
         let columns = alloc::try_collect(self.tables.iter().map(|table| table.floats(name)))?;
-        let counts = |status: Presence| status == Presence::Both || (status.is_miss() && !options.skip_misses);
         let mut values = alloc::with_capacity(self.groups.iter().map(|group| group.len()).max().unwrap_or(0))?;
         let statistic = |group: &&[Entry]| {
-            let kept = group.iter().filter(|entry| counts(entry.status));
+            let kept = group.iter().filter(|entry| entry.is_kept(options));
             values.clear();
             values.extend(kept.map(|entry| columns[entry.table][entry.row]));
             options.statistic.of(&mut values)
@@ -122,6 +136,9 @@ impl Cases<'_> {
 }
 
 pub fn aggregate(tables: &[&Table], options: &AggregateOptions) -> Result<Table> {
+    let scoring_both_empty = tables.iter().filter(|table| table.find(ON_BOTH_EMPTY).is_some()).count();
+    let is_unmixed = scoring_both_empty == 0 || scoring_both_empty == tables.len();
+    ensure!(is_unmixed, Argument, "the tables mix both_empty \"nan\" and \"perfect\"");
     let entries = entries(tables)?;
     let cases = Cases { tables, groups: alloc::collect(entries.chunk_by(|a, b| a.label == b.label))? };
     let mut result = Table::new(cases.groups.len());
@@ -145,7 +162,7 @@ pub fn aggregate(tables: &[&Table], options: &AggregateOptions) -> Result<Table>
             cases.reduce(&mut result, &name, options)?;
         }
     }
-    for name in ["convention", "metric"] {
+    for name in ["convention", "metric", ON_BOTH_EMPTY] {
         cases.carry(&mut result, name, Role::Setting)?;
     }
     for ((name, _), _) in columns().filter(|(_, role)| **role == Some(Role::Setting)) {

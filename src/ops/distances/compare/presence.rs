@@ -1,5 +1,8 @@
 //! The column `status` of a comparison.
 
+/// The column in which a table says that it scores two empty masks as perfect. Other tables lack it.
+pub const ON_BOTH_EMPTY: &str = "on_both_empty";
+
 /// Which of a row's two masks have voxels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {

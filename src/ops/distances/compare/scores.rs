@@ -1,9 +1,10 @@
 //! The columns of a comparison, from what a back end measured.
 
-use super::presence::Presence;
+use super::presence::{ON_BOTH_EMPTY, Presence};
 use super::{Comparison, Item};
 use crate::model::choice::Choice;
-use crate::model::distances::compare::{Directed, Measured, Pooling, Surface};
+use crate::model::distances::compare::{Directed, Measured, Pooling, Surface, Tolerances};
+use crate::model::options::BothEmpty;
 use crate::model::{Result, Role, Table, alloc, percentile};
 
 const SIDES: [&str; 2] = ["pred", "ref"];
@@ -34,36 +35,55 @@ fn lines(items: &[Item]) -> Result<Vec<Line<'_>>> {
 struct Scores<'a> {
     table: Table,
     lines: Vec<Line<'a>>,
+    both_empty: BothEmpty,
 }
 
 impl Scores<'_> {
-    /// A column that is `found` where both masks have voxels, `missed` where one has, and NaN where neither has.
+    /// A column that is `found` where both masks have voxels, and `missed` where one has. Where neither has, it is NaN
+    /// or `perfect`.
     fn add(
         &mut self,
         name: &str,
         missed: impl Fn(&Item) -> f64,
+        perfect: impl Fn(&Measured) -> f64,
         found: impl Fn(&Measured, &[Directed; 2]) -> f64,
     ) -> Result<()> {
-        let value = |&(_, item, row): &Line| match &row.directed {
-            Some(directed) => found(row, directed),
-            None if row.voxels == [0, 0] => f64::NAN,
-            None => missed(item),
+        let value = |&(_, item, row): &Line| match (&row.directed, self.both_empty) {
+            (Some(directed), _) => found(row, directed),
+            (None, _) if Presence::of(row.voxels).is_miss() => missed(item),
+            (None, BothEmpty::Nan) => f64::NAN,
+            (None, BothEmpty::Perfect) => perfect(row),
         };
         self.table.add_floats(name, Role::Score, self.lines.iter().map(value))
     }
 
     fn distance(&mut self, name: &str, found: impl Fn(&Measured, &[Directed; 2]) -> f64) -> Result<()> {
-        self.add(name, |item| item.miss, found)
+        self.add(name, |item| item.miss, |_| 0.0, found)
     }
 
     /// `found` gives a part and its whole.
-    fn share(&mut self, name: &str, found: impl Fn(&Measured, &[Directed; 2]) -> Option<(u64, u64)>) -> Result<()> {
-        self.add(name, |_| 0.0, |row, both| found(row, both).map_or(f64::NAN, |(part, all)| part as f64 / all as f64))
+    fn share(&mut self, name: &str, found: impl Fn(&Measured) -> (u64, u64)) -> Result<()> {
+        self.add(name, |_| 0.0, |_| 1.0, |row, _| ratio(found(row)))
+    }
+
+    /// The same for a share of the surfaces, which is NaN for a row that has no tolerance.
+    fn surface_share(
+        &mut self,
+        name: &str,
+        tolerances: &Tolerances,
+        found: impl Fn(&[Directed; 2]) -> (u64, u64),
+    ) -> Result<()> {
+        let if_tolerated = |row: &Measured, share: f64| tolerances.of(row.id).map_or(f64::NAN, |_| share);
+        self.add(name, |_| 0.0, |row| if_tolerated(row, 1.0), |row, both| if_tolerated(row, ratio(found(both))))
     }
 
     fn ints(&mut self, name: &str, value: impl Fn(&Measured) -> i64) -> Result<()> {
         self.table.add_ints(name, Role::Score, self.lines.iter().map(|line| value(line.2)))
     }
+}
+
+fn ratio((part, whole): (u64, u64)) -> f64 {
+    part as f64 / whole as f64
 }
 
 fn mean(directed: &Directed) -> f64 {
@@ -84,16 +104,15 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
     let mut table = keyed(comparison, lines.iter().copied())?;
     let status = |line: &Line| Presence::of(line.2.voxels).name();
     table.add_text("status", Role::Score, lines.iter().map(status))?;
-    let mut scores = Scores { table, lines };
+    let mut scores = Scores { table, lines, both_empty: options.both_empty };
 
     let names: Vec<_> = options.percentiles.iter().map(|&q| percentile::column("hd", q)).collect();
     let at = |i: usize, ranked: &[f64], weight: u64| {
         convention.rule.position(options.percentiles[i], weight).between(ranked[2 * i], ranked[2 * i + 1])
     };
-    let tolerated = |row: &Measured, part, all| comparison.tolerances.of(row.id).map(|_| (part, all));
-    let has_tolerance = !options.tolerances.is_empty();
+    let (tolerances, has_tolerance) = (&comparison.tolerances, !options.tolerances.is_empty());
 
-    scores.share("dice", |row, _| Some((2 * row.overlap, row.voxels[0] + row.voxels[1])))?;
+    scores.share("dice", |row| (2 * row.overlap, row.voxels[0] + row.voxels[1]))?;
     scores.distance("hd", |_, [a, b]| a.max.max(b.max))?;
     for (i, name) in names.iter().enumerate() {
         scores.distance(name, |row, [a, b]| match convention.pooling {
@@ -103,11 +122,11 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
     }
     scores.distance("assd", if convention.surface == Surface::Solid { mean_of_means } else { pooled_mean })?;
     if has_tolerance {
-        scores.share("nsd", |row, [a, b]| tolerated(row, a.within + b.within, a.weight + b.weight))?;
+        scores.surface_share("nsd", tolerances, |[a, b]| (a.within + b.within, a.weight + b.weight))?;
     }
-    scores.share("iou", |row, _| Some((row.overlap, row.voxels[0] + row.voxels[1] - row.overlap)))?;
-    scores.share("precision", |row, _| Some((row.overlap, row.voxels[0])))?;
-    scores.share("recall", |row, _| Some((row.overlap, row.voxels[1])))?;
+    scores.share("iou", |row| (row.overlap, row.voxels[0] + row.voxels[1] - row.overlap))?;
+    scores.share("precision", |row| (row.overlap, row.voxels[0]))?;
+    scores.share("recall", |row| (row.overlap, row.voxels[1]))?;
     scores.distance("asd_pooled", pooled_mean)?;
     scores.distance("asd_averaged", mean_of_means)?;
     for (side, direction) in DIRECTIONS.iter().enumerate() {
@@ -118,7 +137,7 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
         scores.distance(&format!("asd_{direction}"), |_, both| mean(&both[side]))?;
         if has_tolerance {
             let name = format!("nsd_{direction}");
-            scores.share(&name, |row, both| tolerated(row, both[side].within, both[side].weight))?;
+            scores.surface_share(&name, tolerances, |both| (both[side].within, both[side].weight))?;
         }
     }
     for (side, name) in SIDES.iter().enumerate() {
@@ -136,9 +155,12 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
             scores.table.add_ints(&format!("worst_{name}_{axis}"), Role::Index, column)?;
         }
     }
-    let Scores { mut table, lines } = scores;
+    let Scores { mut table, lines, .. } = scores;
     table.add_text("convention", Role::Setting, std::iter::repeat_n(convention.name().as_str(), lines.len()))?;
     table.add_text("metric", Role::Setting, std::iter::repeat_n(options.metric.name(), lines.len()))?;
+    if options.both_empty == BothEmpty::Perfect {
+        table.add_text(ON_BOTH_EMPTY, Role::Setting, std::iter::repeat_n(options.both_empty.name(), lines.len()))?;
+    }
     Ok(table)
 }
 
