@@ -54,13 +54,13 @@ __device__ inline Box box_of(Voxel origin, u32 extent) {
 }
 
 // What to add to a brick's key to go `by` bricks further.
-__device__ inline u64 key_step(const Frame& frame, Voxel by) {
-  return (u64(by.z) << frame.z_shift) + (u64(by.y) << frame.y_shift) + u64(by.x);
+__device__ inline u64 key_step(const Packing& packing, Voxel by) {
+  return (u64(by.z) << packing.z_shift) + (u64(by.y) << packing.y_shift) + u64(by.x);
 }
 
 // `place` counts bricks.
-__device__ inline u64 brick_key(const Frame& frame, u32 row_slot, Voxel place) {
-  return (u64(row_slot) << frame.row_shift) + key_step(frame, place + Voxel{1, 1, 1});
+__device__ inline u64 brick_key(const Packing& packing, u32 row_slot, Voxel place) {
+  return (u64(row_slot) << packing.row_shift) + key_step(packing, place + Voxel{1, 1, 1});
 }
 
 // A brick, and what its key says.
@@ -71,10 +71,11 @@ struct Brick {
   Voxel origin;  // its first voxel
 
   __device__ Brick(const Bricks& bricks, u32 slot) : slot(slot), key(__ldg(bricks.keys.keys + slot)) {
-    const Frame& frame = bricks.frame;
+    const Packing& packing = bricks.packing;
     const auto field = [this](u32 from, u32 to) { return 8 * (int(u32(key >> from) & ((1u << (to - from)) - 1)) - 1); };
-    origin = {field(frame.z_shift, frame.row_shift), field(frame.y_shift, frame.z_shift), field(0, frame.y_shift)};
-    row_slot = u32(key >> frame.row_shift);
+    origin = {field(packing.z_shift, packing.row_shift), field(packing.y_shift, packing.z_shift),
+              field(0, packing.y_shift)};
+    row_slot = u32(key >> packing.row_shift);
     row = __ldg(bricks.row_numbers + row_slot);
   }
 
@@ -109,16 +110,17 @@ __device__ inline u32 points_among(const Bricks& bricks, u32 mask, u32 surface) 
 
 constexpr u64 kLastIndex = (1ull << INDEX_BITS) - 1;
 
-__device__ inline u64 index_of(const Frame& frame, Voxel at) {
-  return u64(at.z) << frame.index_shifts[0] | u64(at.y) << frame.index_shifts[1] | u64(at.x) << frame.index_shifts[2];
+__device__ inline u64 index_of(const Packing& packing, Voxel at) {
+  return u64(at.z) << packing.index_shifts[0] | u64(at.y) << packing.index_shifts[1] |
+         u64(at.x) << packing.index_shifts[2];
 }
 
 // Greatest for the voxel that is first in the caller's C order, so that a maximum which starts at 0 finds that one.
-__device__ inline u64 precedence(const Frame& frame, Voxel at) { return kLastIndex - index_of(frame, at); }
+__device__ inline u64 precedence(const Packing& packing, Voxel at) { return kLastIndex - index_of(packing, at); }
 
-__device__ inline Voxel voxel_with_precedence(const Frame& frame, u64 precedence) {
+__device__ inline Voxel voxel_with_precedence(const Packing& packing, u64 precedence) {
   const u64 index = kLastIndex - precedence;
-  const auto field = [&](int axis) { return int(index >> frame.index_shifts[axis] & frame.index_masks[axis]); };
+  const auto field = [&](int axis) { return int(index >> packing.index_shifts[axis] & packing.index_masks[axis]); };
   return {field(0), field(1), field(2)};
 }
 

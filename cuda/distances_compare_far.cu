@@ -32,8 +32,8 @@ struct Node {
   }
 
   // In FarParams::nodes.
-  __device__ u64 key(const Frame& frame, u32 row_slot) const {
-    return brick_key(frame, row_slot, place) << LEVEL_BITS | level;
+  __device__ u64 key(const Packing& packing, u32 row_slot) const {
+    return brick_key(packing, row_slot, place) << LEVEL_BITS | level;
   }
 };
 
@@ -45,8 +45,8 @@ MEDVOX_KERNEL(grow_trees, COMPARE_THREADS, FarParams p) {
     const int side = half % 2;
     if (!bricks.extents[2 * brick.slot + side] || !p.search.findings[brick.direction(1 - side)].far_points) continue;
     Node node{0, {brick.origin.z / 8, brick.origin.y / 8, brick.origin.x / 8}};
-    for (; node.level < bricks.frame.levels; node = node.parent()) {
-      const u32 slot = add_key(p.nodes, node.parent().key(bricks.frame, brick.row_slot)).slot;
+    for (; node.level < bricks.packing.levels; node = node.parent()) {
+      const u32 slot = add_key(p.nodes, node.parent().key(bricks.packing, brick.row_slot)).slot;
       if (atomicOr(p.children + 2ull * slot + side, 1ull << node.number_in_parent())) break;
     }
   }
@@ -76,7 +76,7 @@ struct Walk {
   Nearest<kMetric>& nearest;
 
   __device__ void run() {
-    const int top = p.search.bricks.frame.levels;
+    const int top = p.search.bricks.packing.levels;
     Waiting above[kMostLevels];
     Node node{top, {0, 0, 0}};
     Waiting waiting = children_of(node);
@@ -110,7 +110,7 @@ struct Walk {
 
   // Only a root can be absent, if its mask is empty.
   __device__ Waiting children_of(const Node& node) const {
-    const u32 slot = find_key(p.nodes, node.key(p.search.bricks.frame, row_slot));
+    const u32 slot = find_key(p.nodes, node.key(p.search.bricks.packing, row_slot));
     const u64 flags = slot == kAbsent ? 0 : __ldg(p.children + 2ull * slot + target_side);
     const auto entry = [&](u32 number) {
       const u32 bound = __float_as_uint(nearest.rough_key(gaps_between(packet, node.child(number).box())));
@@ -121,7 +121,7 @@ struct Walk {
 
   __device__ void search_brick(const Node& leaf) {
     const Bricks& bricks = p.search.bricks;
-    const u32 slot = find_key(bricks.keys, brick_key(bricks.frame, row_slot, leaf.place));
+    const u32 slot = find_key(bricks.keys, brick_key(bricks.packing, row_slot, leaf.place));
     const u32 extent = __ldg(bricks.extents + 2 * slot + target_side);
     const Voxel origin = leaf.box().low;
     const Voxel least = gaps_between({at, at}, box_of(origin, extent));
@@ -164,7 +164,7 @@ __device__ inline void search_far(const FarParams& p) {
   for (u32 number = grid_warp(), count = search.lengths->packets; number < count; number += grid_warps()) {
     const PacketLane lane(search, number);
     const bool is_zero = !lane.has_point || lane.point.is_shared;
-    Nearest<kMetric> nearest(search.bricks.frame, scale_of(search, lane.brick.row), ties[threadIdx.x], is_zero);
+    Nearest<kMetric> nearest(search.bricks.packing, scale_of(search, lane.brick.row), ties[threadIdx.x], is_zero);
     if (!__all_sync(kAllLanes, is_zero)) {
       Walk<kMetric>{p, lane.brick.row_slot, 1 - lane.packet.side, lane.at, box_about_lanes(lane.at), nearest}.run();
     }

@@ -62,9 +62,9 @@ __device__ inline u32 reached_by(const Window& surfaces, const Move& move) {
 
 // Offers the first of some points, all of one side and on one rung, as their direction's worst.
 __device__ inline void offer_worst(const Search& search, const Brick& brick, int side, u32 points, u32 rung) {
-  const Frame& frame = search.bricks.frame;
+  const Packing& packing = search.bricks.packing;
   u64* worst = &search.findings[brick.direction(side)].near_worst;
-  const auto mark = [&](Voxel at) { return u64(rung) << INDEX_BITS | precedence(frame, at); };
+  const auto mark = [&](Voxel at) { return u64(rung) << INDEX_BITS | precedence(packing, at); };
   if (!__any_sync(kAllLanes, mark(brick.origin) > load_relaxed(worst))) return;
   // In any order of the axes, the first point of a line is that with the lowest x.
   const auto first_in = [&](u32 line) {

@@ -13,8 +13,8 @@ class Nearest {
   static constexpr int kMostTies = 5;  // odd, which spreads the threads' ties over the banks
 
   // `ties` has room for kMostTies. If `is_zero`, the least distance is known to be 0.
-  __device__ Nearest(const Frame& frame, const Scale& scale, Voxel* ties, bool is_zero)
-      : ruler_{kMetric, frame, scale},
+  __device__ Nearest(const Packing& packing, const Scale& scale, Voxel* ties, bool is_zero)
+      : ruler_{kMetric, packing, scale},
         steps_{scale.rough_steps[0], scale.rough_steps[1], scale.rough_steps[2]},
         ties_(ties),
         ceiling_(is_zero ? -1 : kNoBound),

@@ -1,4 +1,4 @@
-// Generated from src/gpu/distances/compare/params.rs (checksum 62ceeaa5).
+// Generated from src/gpu/distances/compare/params.rs (checksum 5952006f).
 // Do not edit: run `make cuda-params`.
 #pragma once
 
@@ -54,7 +54,7 @@ struct KeySet {
 };
 
 // How positions are packed into numbers.
-struct Frame {
+struct Packing {
   // The caller's number for z, y and x.
   u32 axes[3];
   // A 2D image has no neighbours along z.
@@ -94,7 +94,7 @@ struct Census {
 
 // Every row's masks, as the bricks that `cuda/distances_compare_bricks.cuh` describes.
 struct Bricks {
-  Frame frame;
+  Packing packing;
   KeySet keys;
   // The slots that are in use.
   Ptr<u32> used;

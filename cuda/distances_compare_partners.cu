@@ -13,8 +13,8 @@ struct Target {
       : brick(p.search.bricks, p.search.bricks.used[half / 2]),
         side(half % 2),
         summary(p.summaries[brick.direction(1 - side)]),
-        worst(voxel_with_precedence(p.search.bricks.frame, summary.worst)),
-        ruler{p.search.metric, p.search.bricks.frame, scale_of(p.search, brick.row)} {}
+        worst(voxel_with_precedence(p.search.bricks.packing, summary.worst)),
+        ruler{p.search.metric, p.search.bricks.packing, scale_of(p.search, brick.row)} {}
 
   __device__ bool is_near_enough(const Box& box) const {
     return ruler.finish(ruler.key(gaps_between({worst, worst}, box))) <= summary.max;
@@ -38,7 +38,7 @@ MEDVOX_KERNEL(find_partners, COMPARE_THREADS, SummaryParams p) {
       for (u32 rest = bricks.surfaces[word_offset(target.brick.slot)] & side_bits(target.side); rest;
            rest &= rest - 1) {
         const Voxel at = target.brick.origin + voxel_in_brick(lane_index(), lowest_bit(rest));
-        if (target.is_near_enough({at, at})) best = max(best, precedence(bricks.frame, at));
+        if (target.is_near_enough({at, at})) best = max(best, precedence(bricks.packing, at));
       }
       raise_to_greatest(&target.summary.partner, best);
     }

@@ -44,7 +44,7 @@ __device__ inline u32 add_bricks(const ReadParams& p, const Address& address) {
   // Each subset of the axes, with the empty one last.
   for (int by = address.spills;; by = (by - 1) & address.spills) {
     const Voxel place = address.place + Voxel{by >> 2, by >> 1 & 1, by & 1};
-    const Added added = add_key(bricks.keys, brick_key(bricks.frame, row_slot, place));
+    const Added added = add_key(bricks.keys, brick_key(bricks.packing, row_slot, place));
     if (added.is_new) bricks.used[atomicAdd(&bricks.census->bricks, 1)] = added.slot;
     if (by == 0 || added.slot == kAbsent) return added.slot;
   }

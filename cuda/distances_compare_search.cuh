@@ -26,12 +26,12 @@ __device__ inline double distance_of(u64 bits) { return __longlong_as_double(bit
 // is never above the key of a voxel in it.
 struct Ruler {
   Metric metric;
-  const Frame& frame;
+  const Packing& packing;
   const Scale& scale;
 
   __device__ double key(Voxel gaps) const {
     const auto along = [&](u32 axis) {
-      return (frame.axes[0] == axis ? gaps.z : frame.axes[1] == axis ? gaps.y : gaps.x) * scale.steps[axis];
+      return (packing.axes[0] == axis ? gaps.z : packing.axes[1] == axis ? gaps.y : gaps.x) * scale.steps[axis];
     };
     const double a = along(0), b = along(1), c = along(2);
     if (metric == Metric::Euclidean) return a * a + b * b + c * c;

@@ -37,8 +37,8 @@ MEDVOX_KERNEL(find_surfaces, COMPARE_THREADS, Bricks bricks) {
     const u32 slot = __ldg(bricks.used + number);
     neighbours.find(bricks, __ldg(bricks.keys.keys + slot));
     masks.fill(neighbours, bricks.masks);
-    const u32 surface = bricks.surface == Surface::Elements ? surface_elements(masks, bricks.frame.is_flat)
-                                                            : edge_voxels(masks, bricks.frame.is_flat);
+    const u32 surface = bricks.surface == Surface::Elements ? surface_elements(masks, bricks.packing.is_flat)
+                                                            : edge_voxels(masks, bricks.packing.is_flat);
     bricks.surfaces[word_offset(slot)] = surface;
     const u32 extents[2] = {extent_of(surface, 0), extent_of(surface, 1)};
     if (lane_index() < 2) bricks.extents[2 * slot + lane_index()] = lane_index() == 0 ? extents[0] : extents[1];

@@ -39,17 +39,17 @@ __device__ inline u64 weigh_peers(const Search& search, const PacketLane& lane, 
 
 MEDVOX_KERNEL(tally_far, COMPARE_THREADS, TallyParams p) {
   const Search& search = p.search;
-  const Frame& frame = search.bricks.frame;
+  const Packing& packing = search.bricks.packing;
   for (u32 number = grid_warp(), count = search.lengths->packets; number < count; number += grid_warps()) {
     const PacketLane lane(search, number);
     const double distance = search.distances[lane.number];
     Findings& findings = search.findings[lane.direction()];
-    raise_to_greatest(&findings.far_worst, bits_of(distance) == findings.far_max ? precedence(frame, lane.at) : 0);
+    raise_to_greatest(&findings.far_worst, bits_of(distance) == findings.far_max ? precedence(packing, lane.at) : 0);
 
     // One lane speaks for all that share its distance.
     const u32 peers = __match_any_sync(kAllLanes, bits_of(distance)) & __ballot_sync(kAllLanes, lane.has_point);
     if (!lane.has_point) continue;
     if (!(peers & lanes_below())) add_value(p.values, findings, distance, weigh_peers(search, lane, peers));
-    if (p.kept) p.kept[lane.number] = {index_of(frame, lane.at), distance, lane.direction(), lane.point.code};
+    if (p.kept) p.kept[lane.number] = {index_of(packing, lane.at), distance, lane.direction(), lane.point.code};
   }
 }

@@ -12,7 +12,7 @@ struct Neighbours {
     const int lane = lane_index();
     __syncwarp();
     if (lane < 27) {
-      const u64 step = key_step(bricks.frame, {lane / 9 - 1, lane / 3 % 3 - 1, lane % 3 - 1});
+      const u64 step = key_step(bricks.packing, {lane / 9 - 1, lane / 3 % 3 - 1, lane % 3 - 1});
       slots[lane] = min(find_key(bricks.keys, key + step), empty_slot(bricks));
     }
     __syncwarp();

@@ -124,7 +124,7 @@ struct WindowTable {
   __device__ u32 place(Key window) const { return u32(window * multiplier >> (8 * sizeof(Key) - kPlaceBits)); }
 
   // The whole block calls this. It also fills in the counters' windows.
-  __device__ static WindowTable of(const Search& search, const Stage& stage, int sought) {
+  __device__ static WindowTable of(const RankSearch& search, const Stage& stage, int sought) {
     __shared__ u8 ranks[1 << kPlaceBits];
     static_assert(sizeof ranks == MEASURE_THREADS);
     ranks[threadIdx.x] = 0;

@@ -1,4 +1,4 @@
-// Generated from src/gpu/stats/params.rs (checksum dbbcc017).
+// Generated from src/gpu/stats/params.rs (checksum 2f0c5fd3).
 // Do not edit: run `make cuda-params`.
 #pragma once
 
@@ -210,7 +210,7 @@ struct Window {
 };
 
 // The state of a set between passes. It starts as zeros.
-struct Search {
+struct RankSearch {
   Stage stage;
   Window windows[RANKS];
   Moments moments;
@@ -228,7 +228,7 @@ struct Task {
   Ptr<Measured> measured;
   // The values at its ranks.
   Ptr<double> ranked;
-  Ptr<Search> search;
+  Ptr<RankSearch> search;
   // `BINS` counts that its tasks add to. A lone task needs none.
   Ptr<u64> pool;
 };

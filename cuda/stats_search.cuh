@@ -1,8 +1,8 @@
 // What follows each pass of a radix selection: the block that finishes a set last moves each rank into its bin, and
 // plans the next pass.
 //
-// Other blocks of the same launch read the Search before they arrive, and add to the pool and to Measured, so those are
-// touched only by atomics and relaxed accesses.
+// Other blocks of the same launch read the RankSearch before they arrive, and add to the pool and to Measured, so those
+// are touched only by atomics and relaxed accesses.
 #pragma once
 
 #include "stats_values.cuh"

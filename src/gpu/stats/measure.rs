@@ -1,7 +1,7 @@
 //! The figures of many sets of voxels at once. `cuda/stats_measure.cu` explains the passes.
 
 use super::params::{
-    self, BINS, Entry, MEASURE_THREADS, MeasureParams, RANKS, STRIP, Search, TINY, TINY_THREADS, Task, Values,
+    self, BINS, Entry, MEASURE_THREADS, MeasureParams, RANKS, RankSearch, STRIP, TINY, TINY_THREADS, Task, Values,
     WHOLE_BITS,
 };
 use crate::ensure;
@@ -67,7 +67,7 @@ struct Plan<'s> {
     pools: Buffer<'s, u64>,
     /// Its first count, if there is a foreground.
     foreground_pool: Option<usize>,
-    _searches: Buffer<'s, Search>,
+    _searches: Buffer<'s, RankSearch>,
 }
 
 /// The address of one element.

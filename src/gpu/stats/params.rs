@@ -195,7 +195,7 @@ pub struct Task {
     pub measured: Ptr<Measured>,
     /// The values at its ranks.
     pub ranked: Ptr<f64>,
-    pub search: Ptr<Search>,
+    pub search: Ptr<RankSearch>,
     /// `BINS` counts that its tasks add to. A lone task needs none.
     pub pool: Ptr<u64>,
 }
@@ -256,7 +256,7 @@ pub struct Window {
 /// The state of a set between passes. It starts as zeros.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Search {
+pub struct RankSearch {
     pub stage: Stage,
     pub windows: [Window; RANKS],
     pub moments: Moments,

@@ -3,7 +3,7 @@
 //! How many bricks the masks need is known only once the maps are read. So the first reading has room for as many as
 //! anatomy needs, and maps that are denser with labels than that are read again.
 
-use super::params::{Bricks, COMPARE_THREADS, Census, Frame, KeySet, RowName};
+use super::params::{Bricks, COMPARE_THREADS, Census, KeySet, Packing, RowName};
 use super::{Batch, numbered, read};
 use crate::gpu::{Buffer, Session, Span, WARP, ensure_labels};
 use crate::model::Result;
@@ -89,11 +89,11 @@ fn usual_slots(batch: &Batch) -> usize {
 }
 
 fn find_within<'s>(session: &'s Session, batch: &Batch, slots: usize) -> Result<Masks<'s>> {
-    let frame = Frame::new(batch.request(), slots)?;
+    let packing = Packing::new(batch.request(), slots)?;
     let memory = Memory::new(session, slots)?;
     let [keys, names, rows] = memory.tables();
     let bricks = Bricks {
-        frame,
+        packing,
         keys,
         used: memory.used.ptr(),
         masks: memory.masks.ptr(),

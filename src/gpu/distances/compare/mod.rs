@@ -10,7 +10,7 @@
 //! numbered by atomics, in an order that varies; no result depends on it.
 
 mod bricks;
-mod frame;
+mod packing;
 mod params;
 mod read;
 mod scales;

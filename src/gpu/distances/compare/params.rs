@@ -37,7 +37,7 @@ pub struct KeySet {
 /// How positions are packed into numbers.
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
-pub struct Frame {
+pub struct Packing {
     /// The caller's number for z, y and x.
     pub axes: [u32; 3],
     /// A 2D image has no neighbours along z.
@@ -83,7 +83,7 @@ pub struct Census {
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 pub struct Bricks {
-    pub frame: Frame,
+    pub packing: Packing,
     pub keys: KeySet,
     /// The slots that are in use.
     pub used: Ptr<u32>,

@@ -35,7 +35,7 @@ pub fn places(batch: &Batch) -> usize {
 
 impl Tiles {
     fn new(map: View, bricks: &Bricks, side: usize) -> Result<Self> {
-        let [z, y, x] = bricks.frame.axes.map(|axis| axis as usize + 2);
+        let [z, y, x] = bricks.packing.axes.map(|axis| axis as usize + 2);
         let map = map.permuted(&[0, 1, z, y, x]);
         let (shape, strides, element) = (map.shape(), map.strides(), map.dtype().size());
         let width = (TILE_BYTES as usize / element).max(8);

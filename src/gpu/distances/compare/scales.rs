@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::params::{Frame, MOST_RUNGS, Move, Scale, Surface, WINDOW_REACH, WINDOW_SLICE};
+use super::params::{MOST_RUNGS, Move, Packing, Scale, Surface, WINDOW_REACH, WINDOW_SLICE};
 use super::{Batch, numbered};
 use crate::gpu::{Buffer, Session};
 use crate::model::distances::compare::Request;
@@ -16,23 +16,23 @@ pub struct Scales<'s> {
     pub weights: Buffer<'s, u64>,
 }
 
-pub fn upload<'s>(session: &'s Session, batch: &Batch, frame: &Frame) -> Result<Scales<'s>> {
+pub fn upload<'s>(session: &'s Session, batch: &Batch, packing: &Packing) -> Result<Scales<'s>> {
     let mut moves = Vec::new();
-    let scales = alloc::try_collect(batch.requests.iter().map(|request| scale(request, frame, &mut moves)))?;
+    let scales = alloc::try_collect(batch.requests.iter().map(|request| scale(request, packing, &mut moves)))?;
     let weighted = batch.requests.iter().filter(|request| request.convention.surface == Surface::Elements);
-    let weights = alloc::collect(weighted.flat_map(|request| (0..256).map(|code| weight(request, frame, code))))?;
+    let weights = alloc::collect(weighted.flat_map(|request| (0..256).map(|code| weight(request, packing, code))))?;
     Ok(Scales { scales: session.upload(&scales)?, moves: session.upload(&moves)?, weights: session.upload(&weights)? })
 }
 
 /// Appends the moves of its rungs to `moves`.
-fn scale(request: &Request, frame: &Frame, moves: &mut Vec<Move>) -> Result<Scale> {
+fn scale(request: &Request, packing: &Packing, moves: &mut Vec<Move>) -> Result<Scale> {
     let steps = request.spacing.steps();
     // The first axis of a 2D image has no length to compare with.
     let longest = steps[3 - request.spacing.axes()..].iter().copied().fold(0.0, f64::max);
-    let rough_steps = frame.axes.map(|axis| (steps[axis as usize] / longest).min(1.0) as f32);
+    let rough_steps = packing.axes.map(|axis| (steps[axis as usize] / longest).min(1.0) as f32);
     let mut scale = Scale { steps, rough_steps, ..Scale::zeroed() };
 
-    let offsets = offsets::shortest(request, |by| frame.to_caller(by), [WINDOW_REACH as usize; 3], usize::MAX);
+    let offsets = offsets::shortest(request, |by| packing.to_caller(by), [WINDOW_REACH as usize; 3], usize::MAX);
     let rungs = offsets.chunk_by(|a, b| a.length == b.length).take(MOST_RUNGS as usize);
     for (rung, offsets) in rungs.enumerate() {
         if rung > 0 {
@@ -54,18 +54,18 @@ impl Move {
 }
 
 /// Of a point with a code that `Window::corner_code` gave.
-pub fn weight(request: &Request, frame: &Frame, code: u32) -> u64 {
+pub fn weight(request: &Request, packing: &Packing, code: u32) -> u64 {
     match request.convention.surface {
-        Surface::Elements => request.weights.by_code[caller_code(frame, code)],
+        Surface::Elements => request.weights.by_code[caller_code(packing, code)],
         _ => 1,
     }
 }
 
 /// Bit `n` of a kernel's code is the voxel that lies before the corner along z if `n` has 4, along y if it has 2, and
 /// along x if it lacks 1. In the model's, 4, 2 and 1 each mean before, along the caller's axes.
-fn caller_code(frame: &Frame, code: u32) -> usize {
+fn caller_code(packing: &Packing, code: u32) -> usize {
     let caller_bit = |bit: u32| {
-        let [a, b, c] = frame.to_caller([bit & 4 != 0, bit & 2 != 0, bit & 1 == 0]).map(usize::from);
+        let [a, b, c] = packing.to_caller([bit & 4 != 0, bit & 2 != 0, bit & 1 == 0]).map(usize::from);
         4 * a + 2 * b + c
     };
     (0..8).filter(|bit| code >> bit & 1 != 0).map(|bit| 1 << caller_bit(bit)).sum()

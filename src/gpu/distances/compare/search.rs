@@ -1,7 +1,7 @@
 //! From the surfaces to each direction's distinct distances. Nothing here waits for the stream.
 
 use super::bricks::Masks;
-use super::frame::brick_grid;
+use super::packing::brick_grid;
 use super::params::{
     COMPARE_THREADS, FarParams, FarPoint, Findings, Kept, KeySet, Lengths, NearCounts, NearParams, Packet, Search,
     Surface, TallyParams, Value, Values,
@@ -50,7 +50,7 @@ impl<'s> Memory<'s> {
         // The fewer the directions, the more warps meet in each.
         let copies = (1024 / directions).clamp(1, 32);
         Ok(Self {
-            scales: scales::upload(session, batch, &masks.bricks.frame)?,
+            scales: scales::upload(session, batch, &masks.bricks.packing)?,
             near_counts: session.zeroed(copies * directions)?,
             findings: session.zeroed(directions)?,
             lengths: session.zeroed(1)?,
@@ -105,7 +105,8 @@ fn search_far(session: &Session, request: &Request, search: Search, most_packets
     // A level of the trees has no more nodes than there are bricks, nor than it has cells.
     let (grid, bricks, rows) = (brick_grid(request), u64::from(search.brick_count), u64::from(search.directions / 2));
     let cells = |level: u32| grid.iter().map(|length| length.div_ceil(1 << (2 * level)) as u64).product::<u64>();
-    let nodes: u64 = (1..=search.bricks.frame.levels).map(|level| bricks.min(cells(level).saturating_mul(rows))).sum();
+    let nodes: u64 =
+        (1..=search.bricks.packing.levels).map(|level| bricks.min(cells(level).saturating_mul(rows))).sum();
     let slots = numbered(nodes + nodes / 2 + 1, "tree nodes")?;
     let (keys, children) = (session.zeroed(slots as usize)?, session.zeroed(2 * slots as usize)?);
     let nodes = KeySet { keys: keys.ptr(), slots, patience: slots };

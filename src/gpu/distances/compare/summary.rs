@@ -1,7 +1,7 @@
 //! From each direction's distinct distances to each row's results.
 
 use super::bricks::Masks;
-use super::params::{COMPARE_THREADS, Frame, Kept, Limit, RowName, SUMMARY_THREADS, Summary, SummaryParams};
+use super::params::{COMPARE_THREADS, Kept, Limit, Packing, RowName, SUMMARY_THREADS, Summary, SummaryParams};
 use super::search::Searched;
 use super::{Batch, numbered, scales};
 use crate::gpu::Session;
@@ -44,13 +44,13 @@ pub fn finish(
     let (names, summaries, ranked, kept) =
         session.download((masks.row_names(), &summaries, &ranked, &searched.kept))?;
 
-    let frame = &search.bricks.frame;
+    let packing = &search.bricks.packing;
     let mut rows =
         alloc::try_collect(names.iter().zip(summaries.as_chunks().0).enumerate().map(|(row, (name, pair))| {
             let ranked = &ranked[row * ranks_in_row..][..ranks_in_row];
-            Ok((*name, measured(request, frame, name.id(request), pair, ranked)?))
+            Ok((*name, measured(request, packing, name.id(request), pair, ranked)?))
         }))?;
-    add_points(batch, frame, &kept, &mut rows)?;
+    add_points(batch, packing, &kept, &mut rows)?;
     Ok(rows)
 }
 
@@ -66,39 +66,39 @@ fn limits(request: &Request) -> Result<(Vec<Limit>, f64)> {
 }
 
 /// `ranked` has the row's samples in turn.
-fn measured(request: &Request, frame: &Frame, id: i64, pair: &[Summary; 2], ranked: &[f64]) -> Result<Measured> {
+fn measured(request: &Request, packing: &Packing, id: i64, pair: &[Summary; 2], ranked: &[f64]) -> Result<Measured> {
     let voxels = pair.map(|summary| summary.voxels);
     let mut row = Measured { voxels, overlap: pair[0].overlap, ..Measured::absent(id) };
     if !voxels.contains(&0) {
         let in_sample = 2 * request.percentiles.len();
         let (from_pred, rest) = ranked.split_at(in_sample);
         let (from_reference, pooled) = rest.split_at(in_sample);
-        row.directed = Some([directed(frame, &pair[0], from_pred)?, directed(frame, &pair[1], from_reference)?]);
+        row.directed = Some([directed(packing, &pair[0], from_pred)?, directed(packing, &pair[1], from_reference)?]);
         row.pooled = alloc::copied(pooled)?;
     }
     Ok(row)
 }
 
-fn directed(frame: &Frame, summary: &Summary, ranked: &[f64]) -> Result<Directed> {
+fn directed(packing: &Packing, summary: &Summary, ranked: &[f64]) -> Result<Directed> {
     let &Summary { weight, within, sum, max, worst, partner, .. } = summary;
     Ok(Directed {
         weight,
         sum,
         within,
         max,
-        worst: frame.with_precedence(worst),
-        partner: frame.with_precedence(if max > 0.0 { partner } else { worst }),
+        worst: packing.with_precedence(worst),
+        partner: packing.with_precedence(if max > 0.0 { partner } else { worst }),
         ranked: alloc::copied(ranked)?,
         points: Vec::new(),
     })
 }
 
-fn add_points(batch: &Batch, frame: &Frame, kept: &[Kept], rows: &mut [(RowName, Measured)]) -> Result<()> {
+fn add_points(batch: &Batch, packing: &Packing, kept: &[Kept], rows: &mut [(RowName, Measured)]) -> Result<()> {
     for &Kept { index, distance, direction, code } in kept {
         let (name, row) = &mut rows[direction as usize / 2];
         if let Some(directed) = &mut row.directed {
-            let weight = scales::weight(batch.request_of(name.item as usize), frame, code);
-            let point = Point { index: frame.unpack(index), weight, distance };
+            let weight = scales::weight(batch.request_of(name.item as usize), packing, code);
+            let point = Point { index: packing.unpack(index), weight, distance };
             alloc::push(&mut directed[direction as usize % 2].points, point)?;
         }
     }

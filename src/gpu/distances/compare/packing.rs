@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::params::{Frame, INDEX_BITS, LEVEL_BITS};
+use super::params::{INDEX_BITS, LEVEL_BITS, Packing};
 use crate::ensure;
 use crate::model::Result;
 use crate::model::distances::compare::{Index, Request};
@@ -17,7 +17,7 @@ fn bits_for(count: usize) -> u32 {
     count.next_power_of_two().ilog2()
 }
 
-impl Frame {
+impl Packing {
     /// For keys with up to `row_slots` different rows.
     pub fn new(request: &Request, row_slots: usize) -> Result<Self> {
         let map = request.maps[0].index(0, 0);
