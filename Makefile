@@ -129,8 +129,9 @@ lint: ## Check formatting, lints and types, and that no generated file is stale
 
 # The Rust code is the same with and without the kernels, so this does not compile them.
 lint-rust:
-	$(CARGO) fmt --check
-	MEDVOX_CUDA=off $(CARGO) clippy --locked --all-targets -- -D warnings
+	$(CARGO) fmt --all --check
+	MEDVOX_CUDA=off $(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	MEDVOX_CUDA=off RUSTDOCFLAGS='-D warnings' $(CARGO) doc --locked --no-deps
 
 SOURCE_FILES = find . -type d \( -name '.?*' -o -name target -o -name build -o -name __pycache__ \) -prune -o -type f
 

@@ -156,7 +156,7 @@
 // A mirror after the last voxel: `b a | a b c | c b`.
 #define MEDVOX_PAD_SYMMETRIC 4
 
-// The lowest value of each line. Only for `medvox_pad` on the CPU, as are the modes below.
+// The lowest value of each line. Only for padding a whole array on the CPU, as are the modes below.
 #define MEDVOX_PAD_MINIMUM 5
 
 // The highest value of each line.

@@ -109,7 +109,7 @@ enum class Pad : std::int32_t {
   reflect = MEDVOX_PAD_REFLECT,
   // A mirror after the last voxel: `b a | a b c | c b`.
   symmetric = MEDVOX_PAD_SYMMETRIC,
-  // The lowest value of each line. Only for `medvox_pad` on the CPU, as are the modes below.
+  // The lowest value of each line. Only for padding a whole array on the CPU, as are the modes below.
   minimum = MEDVOX_PAD_MINIMUM,
   // The highest value of each line.
   maximum = MEDVOX_PAD_MAXIMUM,

@@ -200,7 +200,7 @@ pub enum Pad {
     Reflect = 3,
     /// A mirror after the last voxel: `b a | a b c | c b`.
     Symmetric = 4,
-    /// The lowest value of each line. Only for `medvox_pad` on the CPU, as are the modes below.
+    /// The lowest value of each line. Only for padding a whole array on the CPU, as are the modes below.
     Minimum = 5,
     /// The highest value of each line.
     Maximum = 6,

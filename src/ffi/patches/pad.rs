@@ -16,7 +16,7 @@ pub const MEDVOX_PAD_WRAP: i32 = 2;
 pub const MEDVOX_PAD_REFLECT: i32 = 3;
 /// A mirror after the last voxel: `b a | a b c | c b`.
 pub const MEDVOX_PAD_SYMMETRIC: i32 = 4;
-/// The lowest value of each line. Only for `medvox_pad` on the CPU, as are the modes below.
+/// The lowest value of each line. Only for padding a whole array on the CPU, as are the modes below.
 pub const MEDVOX_PAD_MINIMUM: i32 = 5;
 /// The highest value of each line.
 pub const MEDVOX_PAD_MAXIMUM: i32 = 6;
