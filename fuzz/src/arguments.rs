@@ -17,6 +17,7 @@ use medvox::ffi::stats::label_stats::*;
 use medvox::ffi::stats::summary::*;
 use medvox::ffi::status::*;
 use medvox::ffi::table::*;
+use medvox::ffi::table_text::*;
 use medvox::ffi::tensor::medvox_tensor;
 
 use crate::draw::Draw;
@@ -91,6 +92,15 @@ pub fn check(bytes: &[u8]) {
     let rank = 2 + d.below(2);
     let (shape, axes) = (d.shape(rank), if d.rarely() { d.choice(5) } else { rank as i32 });
     [compare, statistics, label_map, patches, pad][d.below(5)](d, h, &shape, axes);
+    h.tables.into_iter().for_each(|table| spell(d, table));
+}
+
+fn spell(d: &mut Draw, table: *const medvox_table) {
+    let [mut aligned, mut csv] = [null_mut(); 2];
+    call!(medvox_table_to_text(table, null(), d.below(4), d.below(100), &mut aligned));
+    call!(medvox_table_to_csv(table, null(), &mut csv));
+    // SAFETY: each is null or came from the library.
+    [aligned, csv].into_iter().for_each(|text| unsafe { medvox_text_free(text) });
 }
 
 fn tensor(d: &mut Draw, shape: &[i64]) -> medvox_tensor {

@@ -65,6 +65,7 @@ VOXEL_WORK = {
 HOST_WORK = {
     "pad-median": lambda a, **kw: medvox.pad(a.mr.reshape(-1), 3, "median", **kw),
     "aggregate": lambda a, **kw: medvox.aggregate([a.scores, a.scores]),
+    "csv": lambda a, **kw: a.scores.to_csv(),
     "select": lambda a, **kw: a.grid.select(a.patches[:, 0, 0, 0], 9000, "highest").locations,
     "summary": lambda a, **kw: medvox.Summary([a.case]).merge(medvox.Summary.from_bytes(a.stored)).to_bytes(),
     "summary-tables": lambda a, **kw: medvox.Summary.from_bytes(a.stored).label_geometry,
