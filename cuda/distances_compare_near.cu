@@ -165,4 +165,4 @@ __device__ inline void search_near(const NearParams& p) {
 }
 
 MEDVOX_KERNEL(search_near_voxels, COMPARE_THREADS, NearParams p) { search_near<Voxels>(p); }
-MEDVOX_KERNEL(search_near_elements, COMPARE_THREADS, NearParams p) { search_near<Elements>(p); }
+MEDVOX_HEAVY_KERNEL(search_near_elements, COMPARE_THREADS, NearParams p) { search_near<Elements>(p); }

@@ -18,9 +18,9 @@ TEMPLATES = {
     "c": ("#include <medvox.h>\n" + C_MAIN, *C_STATEMENTS),
     "c++": ("#include <medvox.hpp>\n" + C_MAIN, *C_STATEMENTS),
     "python": (
-        "from ctypes import sizeof\nfrom medvox import _abi\n{}\n",
-        "print(sizeof(_abi.{S}))",
-        "print(_abi.{S}.{F}.offset, _abi.{S}.{F}.size)",
+        "from ctypes import sizeof\nfrom medvox._native import abi\n{}\n",
+        "print(sizeof(abi.{S}))",
+        "print(abi.{S}.{F}.offset, abi.{S}.{F}.size)",
     ),
     "julia": (
         "using Medvox: C\n"
