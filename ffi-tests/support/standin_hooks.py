@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import gc
 from ctypes import byref, c_int64, c_size_t, c_void_p
 
 import numpy as np
@@ -140,11 +141,13 @@ class _Counting:
         self._hooks = hooks
 
     def __enter__(self):
+        gc.disable()  # It could free an earlier test's arrays, and each free counts as a wait.
         self._before = {name: self._hooks[name] for name in COUNTERS}
         return self
 
     def __exit__(self, *_):
         vars(self).update({name: self._hooks[name] - before for name, before in self._before.items()})
+        gc.enable()
 
 
 class _Failing:
