@@ -23,7 +23,7 @@ __device__ inline int strip_length(const LabelMap& labels, Position start) {
 // T is the unsigned type of the elements' width.
 template <class T>
 __device__ inline T load_element(const LabelMap& labels, i64 offset) {
-  return __ldg(reinterpret_cast<const T*>(labels.volume.data) + offset);
+  return plain_bits(labels.volume.dtype, __ldg(reinterpret_cast<const T*>(labels.volume.data) + offset));
 }
 
 // Among valid labels, only the zero of a float has two forms.
@@ -53,7 +53,7 @@ struct LabelStrip {
   __device__ LabelStrip(const LabelMap& labels, Position start) {
     const i64 offset = offset_of(labels.volume, start);
     const int length = strip_length(labels, start);
-    elements = load_strip<T, LABEL_STRIP>(labels.volume, offset, length);
+    elements = load_strip<T, LABEL_STRIP>(labels.volume, offset, length).plain(labels.volume.dtype);
     present = (1u << length) - 1;
     for (u32 todo = sizeof(T) > 1 && labels.validates ? changes(labels, 0) : 0; todo != 0; todo &= todo - 1) {
       load_label(labels.volume, offset + (__ffs(todo) - 1) * labels.volume.stride[2], labels.bad);

@@ -36,6 +36,8 @@ __device__ inline void to_numbers(DType dtype, const Values<Bits, kChannels>& bi
     convert([](u32 word) { return bfloat16_value(word); });
   } else if (kBytes == 4 && dtype == DType::F32) {
     convert([](u32 word) { return __uint_as_float(word); });
+  } else if (kBytes == 1 && dtype == DType::Bool) {
+    convert([](u32 word) { return min(word, 1u); });
   } else if (is_signed_integer(dtype)) {
     convert([](u32 word) { return kBytes == 1 ? i8(word) : kBytes == 2 ? i16(word) : i32(word); });
   } else {

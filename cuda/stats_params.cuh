@@ -1,4 +1,4 @@
-// Generated from src/gpu/stats/params.rs (checksum 2f0c5fd3).
+// Generated from src/gpu/stats/params.rs (checksum 98cc880a).
 // Do not edit: run `make cuda-params`.
 #pragma once
 
@@ -57,7 +57,7 @@ struct alignas(8) Entry {
   u32 mask;
 };
 
-// An array in C order without gaps, at a multiple of 16 bytes.
+// An array in C order without gaps, at a multiple of 16 bytes. Its bools are 0 or 1.
 struct Dense {
   Ptr<u8> data;
   u64 count;

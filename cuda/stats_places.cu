@@ -11,13 +11,14 @@ __device__ inline void pack_from(const PackParams& p, u64 first) {
   const Voxel start = voxel_at(p.shape, first);
   if (start.x + PACKED <= p.shape.width) {
     const i64 offset = offset_of(p.from, start.z, start.y, start.x);
-    *reinterpret_cast<Aligned*>(to) = {load_strip<T, PACKED>(p.from, offset, PACKED)};
+    *reinterpret_cast<Aligned*>(to) = {load_strip<T, PACKED>(p.from, offset, PACKED).plain(p.from.dtype)};
     return;
   }
 #pragma unroll 1
   for (u32 i = 0; i < PACKED && first + i < p.to.count; ++i) {
     const Voxel voxel = voxel_at(p.shape, first + i);
-    to[i] = __ldg(reinterpret_cast<const T*>(p.from.data) + offset_of(p.from, voxel.z, voxel.y, voxel.x));
+    const i64 offset = offset_of(p.from, voxel.z, voxel.y, voxel.x);
+    to[i] = plain_bits(p.from.dtype, __ldg(reinterpret_cast<const T*>(p.from.data) + offset));
   }
 }
 

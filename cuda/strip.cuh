@@ -12,11 +12,12 @@ __device__ inline auto with_width(int bytes, Body body) {
   return body(u64());
 }
 
-// A flag for each of 8 bytes that is not 0. The sum carries into the top bit of such a byte, and dot products then
-// weigh those bits by 1, 2, 4 and so on.
+// The top bit of each byte that is not 0, into which the sum carries.
+__device__ inline u32 nonzero_tops(u32 word) { return (((word & 0x7F7F7F7F) + 0x7F7F7F7F) | word) & 0x80808080; }
+
+// A flag for each of 8 bytes that is not 0. Dot products weigh their top bits by 1, 2, 4 and so on.
 __device__ inline u32 nonzero_bytes(u32 low, u32 high) {
-  const auto tops = [](u32 word) { return (((word & 0x7F7F7F7F) + 0x7F7F7F7F) | word) & 0x80808080; };
-  return __dp4a(tops(low), 0x08040201u, __dp4a(tops(high), 0x80402010u, 0u)) / 128;
+  return __dp4a(nonzero_tops(low), 0x08040201u, __dp4a(nonzero_tops(high), 0x80402010u, 0u)) / 128;
 }
 
 // The bits of N elements, in 4 or 8 bytes or a multiple of 16. T is the unsigned type of their width.
@@ -34,6 +35,16 @@ struct Strip {
     } else {
       return T(words[i * sizeof(T) / 4] >> i * sizeof(T) % 4 * 8);
     }
+  }
+
+  // With `plain_bits` of each element.
+  __device__ Strip plain(DType dtype) const {
+    Strip strip = *this;
+    if (sizeof(T) == 1 && dtype == DType::Bool) {
+#pragma unroll
+      for (int i = 0; i < kWords; ++i) strip.words[i] = nonzero_tops(words[i]) >> 7;
+    }
+    return strip;
   }
 
   // For an address that is a multiple of kAlignment.

@@ -7,6 +7,12 @@ __device__ inline i64 offset_of(const Volume& volume, i64 i, i64 j, i64 k) {
   return i * volume.stride[0] + j * volume.stride[1] + k * volume.stride[2];
 }
 
+// Any byte but 0 is a true bool. This makes it 1, for work that compares bits. T is an unsigned type.
+template <class T>
+__device__ inline T plain_bits(DType dtype, T bits) {
+  return sizeof(T) == 1 && dtype == DType::Bool ? T(bits != 0) : bits;
+}
+
 // An element's bits, zero-extended. The volume must not be written during the launch.
 __device__ inline u64 load_bits(const Volume& volume, i64 offset) {
   if (volume.element_bytes == 1) return __ldg(reinterpret_cast<const u8*>(volume.data) + offset);
@@ -39,6 +45,7 @@ __device__ inline float half_to_float(u32 bits) {
 
 // For integer types. A uint64 above 2^63 - 1 wraps.
 __device__ inline i64 bits_to_integer(DType dtype, u64 bits) {
+  if (dtype == DType::Bool) return bits != 0;
   return dtype == DType::I8 ? i8(bits) : dtype == DType::I16 ? i16(bits) : dtype == DType::I32 ? i32(bits) : i64(bits);
 }
 

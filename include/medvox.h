@@ -240,7 +240,7 @@
 // bfloat16, with 16 bits.
 #define MEDVOX_TYPE_BFLOAT 4
 
-// One byte that holds 0 or 1, with 8 bits.
+// One byte, with 8 bits. Any byte but 0 is true, and counts as 1.
 #define MEDVOX_TYPE_BOOL 6
 
 // The statistics of one image and its labels, in host memory. It never changes, so threads may share it.
@@ -443,7 +443,7 @@ typedef struct medvox_grid_options {
   // One for each spatial axis. From one start to the next, at least 1. NULL: the patch's size less the overlap.
   const int64_t *stride;
   // One for each spatial axis. In place of `stride`, which becomes `size * (1 - overlap_fraction)`, rounded half to
-  // even, less `overlap_voxels`.
+  // even, less `overlap_voxels`. A share below 1 leaves a stride of at least 1, as does a patch of one voxel.
   const double *overlap_fraction;
   // One for each spatial axis. See `overlap_fraction`. A negative overlap leaves gaps.
   const int64_t *overlap_voxels;
@@ -940,6 +940,8 @@ medvox_status medvox_grid_score(const struct medvox_context *context,
 //
 // To stitch batch by batch, pass the batches in order with the same `out` and options. The batch with `first` 0 writes
 // all of `out`. After each, `out` is the blend of the patches so far; after the last it equals a single call's, bit for bit.
+// No call can see what came before it, so batches that are out of order, repeated or left out give wrong voxels and
+// no error.
 medvox_status medvox_grid_stitch(const struct medvox_context *context,
                                  const struct medvox_grid *grid,
                                  const struct medvox_tensor *patches,
@@ -1053,7 +1055,8 @@ medvox_status medvox_summary_merge(struct medvox_summary *summary,
 //                   voxel to measure and are left out.
 // "labels"          The same by `label` and `channel`, over the `cases` that hold the label.
 // "pooled"          By `channel`: the intensities of all foreground voxels of all cases together. The median and the
-//                   percentiles are within `percentile_error`, which is 0 for whole numbers that span up to 2^16 values.
+//                   percentiles are within `percentile_error`, which is 0 if each case holds whole numbers that
+//                   span up to 2^16 values.
 // "geometry"        By `field` (channels, spacing, size, shape, cropped_shape), `channel` and `axis`: the `min`, `max`,
 //                   `mean`, `stdev`, `median` (between the two middles) and `p<q>` of `count` values.
 // "label_geometry"  The same by `label`, `field` (count, volume, fraction, components, component_shape) and `axis`.

@@ -45,7 +45,7 @@ fuzzers:
 
 # $(call run_fuzzers,folder for the inputs that they keep,libFuzzer's options)
 define run_fuzzers
-mkdir -p fuzz/artifacts $(addprefix $(1)/,$(FUZZERS)) && cp ffi-tests/abi/summary-format-1.bin $(1)/summary
+mkdir -p fuzz/artifacts $(addprefix $(1)/,$(FUZZERS)) && cp ffi-tests/abi/summary-format-*.bin $(1)/summary
 for name in $(FUZZERS); do \
 	target/fuzz/$(RUST_HOST)/release/$$name $(1)/$$name -artifact_prefix=fuzz/artifacts/$$name- \
 		-timeout=20 -len_control=0 -malloc_limit_mb=1000000 $(2) || exit; \

@@ -167,6 +167,7 @@ def test_an_axis_of_length_one_makes_every_voxel_an_edge(score):
 
 
 @pytest.mark.parametrize("convention", ["monai", "deepmind", "itk"])
+@pytest.mark.filterwarnings("ignore:pred has values above 1")
 def test_chosen_labels_regions_and_channels_are_their_masks(compare, score, convention):
     pred, ref = labelled(0)
     groups = {"background": [0], "whole": [1, 2, 4], "core": [4, 1, 1], "one": [2]}
@@ -271,3 +272,10 @@ def test_an_axis_past_the_limit_is_refused():
     wide = np.broadcast_to(np.uint8(0), (2, 2**22 + 1))
     with pytest.raises(medvox.Error, match="at most 4194304"):
         medvox.compare(wide, wide, 1)
+
+
+@pytest.mark.parametrize("spacing", [(1e-30, 0.1), (0.1, 1e-30), (1.0, 1.0)])
+def test_the_100th_percentile_is_the_greatest_distance(backend, spacing):
+    pred, ref = np.random.default_rng(0).random((2, 12, 14)) < 0.2
+    scores = medvox.compare(backend.put(pred), backend.put(ref), spacing, surface="elements", percentiles=[100])
+    assert scores["hd100"].tolist() == scores["hd"].tolist()

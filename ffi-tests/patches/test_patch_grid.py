@@ -93,7 +93,7 @@ REFUSALS = [
     ("argument", "patch is 2.5", lambda: Grid((4, 4), 2.5)),
     ("argument", r"stride is \[0, 0\]", lambda: Grid((4, 4), 2, 0)),
     ("argument", "overlap must not be given", lambda: Grid((4, 4), 2, 1, overlap=0.5)),
-    ("argument", "overlap is 0.9", lambda: Grid((8,), 4, overlap=0.9)),
+    ("argument", "overlap is 1", lambda: Grid((8,), 4, overlap=1.0)),
     ("argument", "overlap is 4", lambda: Grid((8,), 4, overlap=4)),
     ("argument", "overlap is NaN", lambda: Grid((8,), 4, overlap=np.nan)),
     ("argument", "max_offset", lambda: Grid((8,), 4, offset=2, max_offset=1)),
@@ -179,3 +179,11 @@ def test_c_callers_extract_a_batch_by_its_first_index(backend):
     ]:
         with pytest.raises(medvox.ArgumentError, match=message):
             extract(**fields)
+
+
+@pytest.mark.parametrize("overlap", [0.25, 0.5, 0.75, 0.99, 2])
+def test_patches_of_one_slice_take_any_overlap(overlap):
+    volume = np.arange(8 * 8 * 3, dtype=np.float32).reshape(8, 8, 3)
+    grid = medvox.Grid(volume.shape, (4, 4, 1), overlap=overlap)
+    assert np.unique(grid.locations[:, 2]).tolist() == [0, 1, 2]
+    np.testing.assert_array_equal(grid.stitch(grid.extract(volume), "gaussian"), volume)

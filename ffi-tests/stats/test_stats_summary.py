@@ -92,7 +92,8 @@ POOLS = {
     ),
     "constants": (True, lambda rng, i: np.full(10, [0.0, -3, 0.25][i])),
     "infinities": (True, lambda rng, i: np.r_[rng.integers(0, 9, 99), [np.inf, -np.inf, np.nan][i]]),
-    "wider whole numbers": (False, lambda rng, i: rng.integers(0, 40_000, 3000) + 40_000 * i),
+    "whole numbers far apart": (True, lambda rng, i: rng.integers(0, 40_000, 3000) + 40_000 * i),
+    "wider whole numbers": (False, lambda rng, i: rng.integers(0, 400_000, 3000)),
     "fractions": (False, lambda rng, i: rng.normal(i, 10.0**-i, 3000).astype(np.float32)),
     "every magnitude": (False, lambda rng, i: rng.normal(0, 1, 300) * [1e-320, 1, 1e307][i]),
 }
@@ -110,6 +111,20 @@ def test_pooled_figures_keep_their_stated_error(backend, kind):
         np.testing.assert_allclose(pooled[name], expected.pop(name), rtol=0, atol=error)
     assert_rows(pooled, [expected])
     assert len({medvox.Summary(order).to_bytes() for order in itertools.permutations(cases)}) == 1
+
+
+@pytest.mark.parametrize("outliers", [[1e9], [-3e38, 3e38], [1e9, 1e20, 1e30], [-1e9] * 5])
+@pytest.mark.parametrize("own_case", [False, True])
+def test_outliers_leave_pooled_percentiles_sharp(backend, outliers, own_case):
+    usual = np.random.default_rng(0).normal(150, 20, 4000)
+    parts = [usual[:2000], usual[2000:], outliers] if own_case else [usual[:2000], np.r_[usual[2000:], outliers]]
+    images = [np.array([part], np.float32) for part in parts]
+    cases = [medvox.case_stats(backend.put(image), backend.put(np.ones(image.shape, bool))) for image in images]
+    pooled = medvox.Summary.from_bytes(medvox.Summary(cases).to_bytes()).pooled
+    expected, (error,) = block(np.concatenate(images, 1, dtype=np.float64)), pooled["percentile_error"]
+    assert error < 0.3
+    for name in ("median", *(f"p{q:g}" for q in PERCENTILES)):
+        np.testing.assert_allclose(pooled[name], expected[name], rtol=0, atol=error)
 
 
 @pytest.fixture(scope="module")

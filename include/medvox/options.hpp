@@ -268,7 +268,7 @@ struct GridOptions {
   // How the patches meet the end of each axis.
   Border border = Border::pad;
   // One for each spatial axis. In place of `stride`, which becomes `size * (1 - overlap_fraction)`, rounded half to
-  // even, less `overlap_voxels`.
+  // even, less `overlap_voxels`. A share below 1 leaves a stride of at least 1, as does a patch of one voxel.
   std::vector<double> overlap_fraction{};
   // One for each spatial axis. See `overlap_fraction`. A negative overlap leaves gaps.
   std::vector<std::int64_t> overlap_voxels{};

@@ -24,7 +24,7 @@ pub const MEDVOX_TYPE_UINT: u8 = 1;
 pub const MEDVOX_TYPE_FLOAT: u8 = 2;
 /// bfloat16, with 16 bits.
 pub const MEDVOX_TYPE_BFLOAT: u8 = 4;
-/// One byte that holds 0 or 1, with 8 bits.
+/// One byte, with 8 bits. Any byte but 0 is true, and counts as 1.
 pub const MEDVOX_TYPE_BOOL: u8 = 6;
 
 /// Where a tensor's elements are. Laid out as DLPack's `DLDevice`.

@@ -1,6 +1,9 @@
 //! Element types, and what each means as an intensity and as a label.
 
-use bytemuck::Pod;
+use std::cmp::Ordering;
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
 use half::{bf16, f16};
 
 use super::Error;
@@ -43,13 +46,14 @@ impl DType {
     }
 }
 
-/// Runs `$body` with `$T` as the Rust type of a [`DType`]. Bool is read as `u8`.
+/// Runs `$body` with `$T` as the Rust type of a [`DType`].
 #[doc(hidden)]
 #[macro_export]
 macro_rules! with_element {
     ($dtype:expr, $T:ident => $body:expr) => {
-        $crate::with_element!(@ $dtype, $T, $body; Bool | U8 = u8, I8 = i8, U16 = u16, I16 = i16, U32 = u32, I32 = i32,
-            U64 = u64, I64 = i64, F16 = half::f16, BF16 = half::bf16, F32 = f32, F64 = f64)
+        $crate::with_element!(@ $dtype, $T, $body; Bool = $crate::model::dtype::Truth, U8 = u8, I8 = i8, U16 = u16,
+            I16 = i16, U32 = u32, I32 = i32, U64 = u64, I64 = i64, F16 = half::f16, BF16 = half::bf16, F32 = f32,
+            F64 = f64)
     };
     (@ $dtype:expr, $T:ident, $body:expr; $($($variant:ident)|+ = $type:ty),+) => {
         match $dtype {
@@ -71,13 +75,45 @@ macro_rules! with_bits {
     };
 }
 
-pub trait Element: Pod + PartialOrd + Send + Sync + std::fmt::Display {
+pub trait Element: Pod + PartialOrd + Send + Sync + fmt::Display {
     const DTYPE: DType;
     fn to_f64(self) -> f64;
     /// Rounds to the nearest float, or truncates and saturates to an integer.
     fn from_f64(value: f64) -> Self;
     /// The label id, if this is a whole number that fits 64 signed bits.
     fn to_label(self) -> Option<i64>;
+}
+
+/// A bool as arrays hold it. Any byte but 0 is true and counts as 1: Pillow, for one, stores true as 255.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Truth(u8);
+
+impl From<Truth> for u8 {
+    #[inline(always)]
+    fn from(truth: Truth) -> Self {
+        truth.0.min(1)
+    }
+}
+
+impl PartialEq for Truth {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        u8::from(*self) == u8::from(*other)
+    }
+}
+
+impl PartialOrd for Truth {
+    #[inline(always)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        u8::from(*self).partial_cmp(&u8::from(*other))
+    }
+}
+
+impl fmt::Display for Truth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        u8::from(*self).fmt(f)
+    }
 }
 
 #[inline(always)]
@@ -110,12 +146,14 @@ macro_rules! elements {
 
 elements!(u8 = U8, i8 = I8, u16 = U16, i16 = I16, u32 = U32, i32 = I32, u64 = U64, i64 = I64;
     |v: Self| v as f64, |v: f64| v as Self, |v: Self| i64::try_from(v).ok());
+elements!(Truth = Bool; |v: Self| u8::from(v).into(), |v: f64| Self((v != 0.0).into()),
+    |v: Self| Some(u8::from(v).into()));
 elements!(f32 = F32, f64 = F64; f64::from, |v: f64| v as Self, |v: Self| whole(v.into()));
 elements!(f16 = F16, bf16 = BF16; f64::from, Self::from_f64, |v: Self| whole(v.into()));
 
 /// The error for a voxel of the label map `name` that is no label.
 #[cold]
-pub fn not_a_label(name: &str, value: impl std::fmt::Display) -> Error {
+pub fn not_a_label(name: &str, value: impl fmt::Display) -> Error {
     error!(Label, "{name} holds {value}, but labels must be whole numbers that fit a signed 64-bit integer")
 }
 

@@ -785,7 +785,7 @@ pub struct GridOptions {
     /// One for each spatial axis. From one start to the next, at least 1. If absent: the patch's size less the overlap.
     pub stride: Option<Vec<i64>>,
     /// One for each spatial axis. In place of `stride`, which becomes `size * (1 - overlap_fraction)`, rounded half to
-    /// even, less `overlap_voxels`.
+    /// even, less `overlap_voxels`. A share below 1 leaves a stride of at least 1, as does a patch of one voxel.
     pub overlap_fraction: Option<Vec<f64>>,
     /// One for each spatial axis. See `overlap_fraction`. A negative overlap leaves gaps.
     pub overlap_voxels: Option<Vec<i64>>,

@@ -15,7 +15,8 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(labels: &View, mask: Mask) -> Self {
-        Self { label: LabelBits::new(labels.dtype(), mask.label), others: mask.others }
+        let (label, others) = LabelBits::of_mask(labels.dtype(), mask);
+        Self { label, others }
     }
 
     /// Sets `flags` to 1 in the mask and 0 elsewhere, along one row. Returns whether any is set.

@@ -39,7 +39,7 @@ pub fn extend(workers: Workers, mut out: ViewMut, inside: &[Range<usize>], mode:
                 }
                 with_element!(dtype, T => {
                     let values = &mut bytemuck::cast_slice_mut(values)[..inside[axis].len()];
-                    extend_line::<T>(part.line(index), inside[axis].clone(), values, mode, from_bits(end), dtype);
+                    extend_line::<T>(part.line(index), inside[axis].clone(), values, mode, from_bits(end));
                 });
             }
             Ok(())
@@ -56,14 +56,11 @@ fn extend_line<T: Element>(
     values: &mut [T],
     mode: Computed,
     end: T,
-    dtype: DType,
 ) {
     let length = line.as_line().len();
-    // Any value but 0 is true. Other integers are rounded as NumPy rounds them.
-    let store = |value: f64, round: fn(f64) -> f64| match dtype {
-        DType::Bool => T::from_f64(f64::from(value != 0.0)),
-        _ => T::from_f64(if dtype.is_float() { value } else { round(value) }),
-    };
+    // Integers are rounded as NumPy rounds them.
+    let is_integer = !T::DTYPE.is_float() && T::DTYPE != DType::Bool;
+    let store = |value: f64, round: fn(f64) -> f64| T::from_f64(if is_integer { round(value) } else { value });
     if mode == Computed::LinearRamp {
         let ramp = |edge: T, width: usize, from_outside: usize| match from_outside {
             0 => end,

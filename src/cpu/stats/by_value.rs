@@ -19,7 +19,7 @@ pub struct Counts {
     counts: Box<[u32; 1 << 16]>,
     /// Turns a bit pattern into a level and back; also the level of 0.
     flip: u16,
-    bytes: usize,
+    dtype: DType,
     /// The least and the greatest level so far.
     low: u16,
     high: u16,
@@ -29,11 +29,11 @@ impl Counts {
     pub fn new(dtype: DType) -> Result<Self> {
         let counts = alloc::zeroed(1 << 16)?.try_into().expect("the length is right");
         let flip = if matches!(dtype, DType::I8 | DType::I16) { 1 << (8 * dtype.size() - 1) } else { 0 };
-        Ok(Self { counts, flip, bytes: dtype.size(), low: u16::MAX, high: 0 })
+        Ok(Self { counts, flip, dtype, low: u16::MAX, high: 0 })
     }
 
     pub fn add(&mut self, source: &Source, piece: &Piece, batch: &mut Batch) {
-        match self.bytes {
+        match self.dtype.size() {
             1 => self.add_bytes(source, piece, batch),
             _ => vectorised!(isa => self.add_shorts(isa, source, piece, batch)),
         }
@@ -50,6 +50,10 @@ impl Counts {
         );
         count_by(rest, add);
         (self.low, self.high) = (0, u8::MAX.into());
+        if self.dtype == DType::Bool {
+            // Any byte but 0 is true.
+            self.counts[1] += self.counts[2..256].iter_mut().map(std::mem::take).sum::<u32>();
+        }
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ use bytemuck::Pod;
 use half::{bf16, f16};
 
 use crate::model::DType;
+use crate::model::dtype::Truth;
 use crate::model::stats::Extent;
 use crate::model::stats::moments::{Frame, Limbs, MOST_TERMS, Sums};
 use crate::vectorised;
@@ -75,7 +76,8 @@ impl Key for i32 {
     #[inline(always)]
     fn convert(dtype: DType, bytes: &[u8], keys: &mut [Self]) -> (Self, Self) {
         match dtype {
-            DType::Bool | DType::U8 => each::<u8, _>(bytes, keys, Self::from),
+            DType::Bool => each(bytes, keys, |value: Truth| u8::from(value).into()),
+            DType::U8 => each::<u8, _>(bytes, keys, Self::from),
             DType::I8 => each::<i8, _>(bytes, keys, Self::from),
             DType::U16 => each::<u16, _>(bytes, keys, Self::from),
             DType::I16 => each::<i16, _>(bytes, keys, Self::from),

@@ -41,7 +41,7 @@ pub struct medvox_grid_options {
     /// One for each spatial axis. From one start to the next, at least 1. NULL: the patch's size less the overlap.
     pub stride: *const i64,
     /// One for each spatial axis. In place of `stride`, which becomes `size * (1 - overlap_fraction)`, rounded half to
-    /// even, less `overlap_voxels`.
+    /// even, less `overlap_voxels`. A share below 1 leaves a stride of at least 1, as does a patch of one voxel.
     pub overlap_fraction: *const f64,
     /// One for each spatial axis. See `overlap_fraction`. A negative overlap leaves gaps.
     pub overlap_voxels: *const i64,

@@ -131,6 +131,8 @@ pub unsafe extern "C" fn medvox_grid_score(
 ///
 /// To stitch batch by batch, pass the batches in order with the same `out` and options. The batch with `first` 0 writes
 /// all of `out`. After each, `out` is the blend of the patches so far; after the last it equals a single call's, bit for bit.
+/// No call can see what came before it, so batches that are out of order, repeated or left out give wrong voxels and
+/// no error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_grid_stitch(
     context: *const medvox_context,

@@ -76,7 +76,8 @@ pub unsafe extern "C" fn medvox_summary_merge(
 ///                   voxel to measure and are left out.
 /// "labels"          The same by `label` and `channel`, over the `cases` that hold the label.
 /// "pooled"          By `channel`: the intensities of all foreground voxels of all cases together. The median and the
-///                   percentiles are within `percentile_error`, which is 0 for whole numbers that span up to 2^16 values.
+///                   percentiles are within `percentile_error`, which is 0 if each case holds whole numbers that
+///                   span up to 2^16 values.
 /// "geometry"        By `field` (channels, spacing, size, shape, cropped_shape), `channel` and `axis`: the `min`, `max`,
 ///                   `mean`, `stdev`, `median` (between the two middles) and `p<q>` of `count` values.
 /// "label_geometry"  The same by `label`, `field` (count, volume, fraction, components, component_shape) and `axis`.

@@ -28,7 +28,7 @@ impl LabelMap {
 
 impl MaskedMap {
     pub fn new(labels: &View, mask: Mask, bad: Ptr<u64>) -> Self {
-        let label = LabelBits::new(labels.dtype(), mask.label);
-        Self { labels: LabelMap::new(labels, bad), label, others: mask.others.into() }
+        let (label, others) = LabelBits::of_mask(labels.dtype(), mask);
+        Self { labels: LabelMap::new(labels, bad), label, others: others.into() }
     }
 }

@@ -16,7 +16,7 @@ pub struct Entry {
     pub mask: u32,
 }
 
-/// An array in C order without gaps, at a multiple of 16 bytes.
+/// An array in C order without gaps, at a multiple of 16 bytes. Its bools are 0 or 1.
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 pub struct Dense {

@@ -8,7 +8,7 @@ use super::params::{
 use crate::ensure;
 use crate::gpu::{Buffer, Ptr, Session, Span, Volume};
 use crate::model::stats::Bounds;
-use crate::model::{Result, View};
+use crate::model::{DType, Result, View};
 
 crate::kernels!("stats_places");
 
@@ -59,7 +59,7 @@ impl<'s> Room<'s> {
     pub fn dense(&mut self, view: &View) -> Result<Dense> {
         let (address, count, bytes) = (view.data() as usize, view.len(), view.dtype().size());
         let at = |data| Dense { data, count: count as u64, dtype: view.dtype(), element_bytes: bytes as i32 };
-        if view.is_packed() && address.is_multiple_of(ALIGNMENT) {
+        if view.is_packed() && address.is_multiple_of(ALIGNMENT) && view.dtype() != DType::Bool {
             return Ok(at(Ptr::of(view)));
         }
         let copy = match self.held.take() {

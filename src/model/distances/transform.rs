@@ -22,6 +22,16 @@ impl LabelBits {
     /// Matches no element.
     pub const NONE: Self = Self { keep: 0, wanted: 1 };
 
+    /// The test for a mask, and whether the mask is where the test fails.
+    pub fn of_mask(dtype: DType, mask: Mask) -> (Self, bool) {
+        match (dtype, mask.label) {
+            // True has 255 forms, and false has one.
+            (DType::Bool, 1) => (Self::new(dtype, 0), !mask.others),
+            _ => (Self::new(dtype, mask.label), mask.others),
+        }
+    }
+
+    /// A bool must be 0 or 1 when it is tested for label 1.
     pub fn new(dtype: DType, label: i64) -> Self {
         with_element!(dtype, T => {
             let value: T = match dtype.is_float() {

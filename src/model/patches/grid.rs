@@ -115,7 +115,11 @@ impl GridOptions {
         }
         let fraction = self.overlap_fraction.as_ref().map_or(0.0, |overlap| overlap[axis]);
         let voxels = self.overlap_voxels.as_ref().map_or(0, |overlap| overlap[axis]);
-        let stride = (size as f64 * (1.0 - fraction)).round_ties_even() - voxels as f64;
+        let mut stride = (size as f64 * (1.0 - fraction)).round_ties_even() - voxels as f64;
+        // One overlap is often given for all axes, and patches of one slice have nothing to share along theirs.
+        if fraction < 1.0 && (voxels == 0 || size == 1) {
+            stride = stride.max(1.0);
+        }
         ensure!(
             (1.0..=LIMIT as f64).contains(&stride),
             Argument,

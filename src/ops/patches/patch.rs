@@ -6,7 +6,7 @@ use crate::model::options::{ExtractOptions, ScoreOptions};
 use crate::model::patches::grid::Grid;
 use crate::model::patches::pad::Pad;
 use crate::model::patches::patch::{Score, Windows, size_of_view, stack_order};
-use crate::model::{Result, View, ViewMut, alloc};
+use crate::model::{DType, Result, View, ViewMut, alloc};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
 
@@ -88,9 +88,11 @@ pub fn score(call: &Call, grid: &Grid, image: &View, options: &ScoreOptions, sco
     size[4 - shape.len()..].copy_from_slice(&shape);
     let image = image.with_rank(4);
     let windows = Windows { count, size, start: &|window| grid.start(window), grid: Some((grid, 0)), pad, fill };
+    // The sum of bools is the count of those that are not 0.
+    let counted = if image.dtype() == DType::Bool { Score::Foreground } else { score };
     let totals = match backend {
-        Backend::Cpu(workers) => cpu::patches::score::totals(workers, &image, &windows, score)?,
-        Backend::Gpu(session) => gpu::patches::totals(&session, &image, &windows, score)?,
+        Backend::Cpu(workers) => cpu::patches::score::totals(workers, &image, &windows, counted)?,
+        Backend::Gpu(session) => gpu::patches::totals(&session, &image, &windows, counted)?,
     };
     score.finish(&totals, size, scores);
     Ok(())

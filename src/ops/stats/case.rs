@@ -143,9 +143,9 @@ impl Work<'_> {
         place_channel(&mut self.record.labels, blocks, channel, self.record.geometry.channels)?;
         if let Some(sketch) = sketch {
             self.take_steps(1)?;
-            *sketch = Sketch::new(foreground, |bins| match by_value {
+            *sketch = Sketch::new(foreground, |bins| match &by_value {
                 Some(counted) => counted.tally(bins),
-                None => self.engine.tally(channel, above_zero, bins),
+                None => self.engine.tally(channel, above_zero.clone(), bins),
             })?;
         }
         Ok(())

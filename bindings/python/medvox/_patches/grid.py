@@ -285,7 +285,7 @@ class Grid:
         each voxel from the patch with the nearest centre, and keeps the type.
 
         With `first`, `patches` is the batch that starts at that index. Pass the batches in order, each with the result
-        so far as `out`: the last result equals that of a single call.
+        so far as `out`: the last result equals that of a single call. Any other order gives wrong voxels, and no error.
         """
         call = Call(device, threads, progress, stream, max_device_bytes)
         stack = call.input("patches", patches)

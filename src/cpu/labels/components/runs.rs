@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::cpu::simd::{Bits, Isa, ones};
 use crate::model::dtype::not_a_label;
-use crate::model::{Element, Result, View, alloc};
+use crate::model::{DType, Element, Result, View, alloc};
 use crate::{vectorised, with_element};
 
 /// Rows are read in pieces of this many voxels, which bounds the buffer that strided ones are gathered into.
@@ -79,8 +79,8 @@ impl Plane {
                     while block + 1 < piece.len() {
                         for offset in ones(changes(isa, piece, block)) {
                             let (x, next) = (from + block + offset + 1, decode(piece[block + offset + 1])?);
-                            // 0 and -0 differ in their bits alone.
-                            if T::DTYPE.is_float() && next == label {
+                            // 0 and -0 differ in their bits alone, and so may two true bools.
+                            if (T::DTYPE.is_float() || T::DTYPE == DType::Bool) && next == label {
                                 continue;
                             }
                             runs[count] = Run { start, stop: x, label, part: 0 };

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::bytes::{Reader, Writer, check, invalid};
-use super::{Histogram, MOST_POOLED, Record, Sketch, Summary, sketch};
+use super::{Histogram, MOST_POOLED, Record, Sketch, Summary, sketch_format};
 use crate::model::labels::components::Component;
 use crate::model::stats::blocks::{COUNT, MIN, NAN_COUNT};
-use crate::model::stats::{Blocks, Bounds, Extent, Geometry, Region};
+use crate::model::stats::{Blocks, Bounds, Geometry, Region};
 use crate::model::{Result, Spacing, alloc, percentile};
 use crate::{ensure, error};
 
-const VERSION: u32 = 1;
+/// The format that is written. Format 1 differs in its pooled cells alone.
+const VERSION: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -39,7 +40,7 @@ pub fn encode(summary: &Summary, kind: Kind) -> Result<Vec<u8>> {
     out.count(records.len())?;
     records.into_iter().try_for_each(|record| out.bytes(&record))?;
     out.count(summary.sketches.len())?;
-    summary.sketches.iter().try_for_each(|sketch| encode_sketch(&mut out, sketch))?;
+    summary.sketches.iter().try_for_each(|sketch| sketch_format::encode(&mut out, sketch))?;
     out.count(summary.histograms.len())?;
     for Histogram { range, single, cases, counts } in &summary.histograms {
         out.floats(range)?;
@@ -54,7 +55,8 @@ pub fn decode(bytes: &[u8], kind: Kind) -> Result<Summary> {
     let rest = bytes.strip_prefix(magic).ok_or_else(|| error!(Format, "bytes does not hold a medvox {name}"))?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(|| invalid("its length"))?;
     let version = u32::from_le_bytes(*version);
-    ensure!(version == VERSION, Format, "bytes has format {version}, but this medvox reads only format {VERSION}");
+    let is_known = (1..=VERSION).contains(&version);
+    ensure!(is_known, Format, "bytes has format {version}, but this medvox reads only formats 1 to {VERSION}");
     let (body, checksum) = rest.split_last_chunk().ok_or_else(|| invalid("its length"))?;
     check(crc32fast::hash(&bytes[..bytes.len() - 4]) == u32::from_le_bytes(*checksum), "its checksum")?;
 
@@ -62,7 +64,8 @@ pub fn decode(bytes: &[u8], kind: Kind) -> Result<Summary> {
     let percentiles = input.list(8, Reader::float)?;
     percentile::validate(&percentiles).map_err(|_| invalid("a percentile"))?;
     let records = input.list(64, |input| decode_record(input, percentiles.len()).map(Arc::new))?;
-    let (sketches, histograms) = (input.list(4, decode_sketch)?, input.list(20, decode_histogram)?);
+    let sketches = input.list(4, if version == 1 { sketch_format::decode_format_1 } else { sketch_format::decode })?;
+    let histograms = input.list(20, decode_histogram)?;
     check(input.0.is_empty(), "its length")?;
     check(kind == Kind::Summary || records.len() == 1, "the number of cases")?;
     let summary = Summary { percentiles, records, sketches, histograms };
@@ -160,40 +163,6 @@ fn decode_blocks(input: &mut Reader, rows: usize, percentiles: usize, voxels: u6
         block[MIN..].iter_mut().try_for_each(|figure| input.float().map(|value| *figure = value))?;
     }
     Ok(blocks)
-}
-
-fn encode_sketch(out: &mut Writer, Sketch { extent, exact, cells }: &Sketch) -> Result<()> {
-    out.integers([extent.nan, extent.infinite[0], extent.infinite[1], cells.len() as u64])?;
-    let Some(&(mut next, _)) = cells.first() else { return Ok(()) };
-    out.floats(&[extent.low, extent.high])?;
-    out.integers([u64::from(*exact)])?;
-    cells
-        .iter()
-        .try_for_each(|&(cell, count)| out.integers([(cell - std::mem::replace(&mut next, cell + 1)) as u64, count]))
-}
-
-fn decode_sketch(input: &mut Reader) -> Result<Sketch> {
-    let mut total = 0;
-    let mut pooled = |input: &mut Reader, least| {
-        input.integer("a pooled count", least..=MOST_POOLED - total).inspect(|n| total += n)
-    };
-    let (nan, infinite) = (pooled(input, 0)?, [pooled(input, 0)?, pooled(input, 0)?]);
-    let mut extent = Extent { nan, infinite, ..Extent::NOTHING };
-    let count = input.integer("a count of cells", 0..=1 << 16)? as usize;
-    if count == 0 {
-        return Ok(Sketch { extent, exact: true, cells: Vec::new() });
-    }
-    (extent.low, extent.high) = (input.float()? + 0.0, input.float()? + 0.0);
-    check(extent.low.is_finite() && extent.high.is_finite() && extent.low <= extent.high, "a pooled range")?;
-    let (exact, (_, first, last)) = (input.flag("a flag")?, sketch::span(&extent));
-    let mut next = first;
-    let cells = input.items(count, 2, |input| {
-        next += input.integer("a cell", 0..=1 << 16)? as i64 + 1;
-        Ok((next - 1, pooled(input, 1)?))
-    })?;
-    check(cells[0].0 == first && next == last + 1, "a cell")?;
-    extent.finite = cells.iter().map(|cell| cell.1).sum();
-    Ok(Sketch { extent, exact, cells })
 }
 
 fn decode_histogram(input: &mut Reader) -> Result<Histogram> {

@@ -3,7 +3,9 @@
 mod bytes;
 pub mod format;
 pub mod histogram;
+mod layer;
 pub mod sketch;
+mod sketch_format;
 
 use std::sync::Arc;
 

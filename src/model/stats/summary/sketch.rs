@@ -1,93 +1,102 @@
-//! Intensities counted in at most 2^16 cells, from which percentiles over a whole dataset follow.
+//! Intensities counted in cells, from which percentiles over a whole dataset follow.
 //!
-//! Cell `i` holds the values from `i * width` up to `(i + 1) * width`. The width is the least power of two that covers
-//! the range, so it depends on the values alone, and two sketches join without further loss.
+//! A case cuts its range into 2^16 cells. A far outlier would crowd all other values into a few of those, so a crowded
+//! stretch is counted again in finer cells. Cells are never made coarser: sketches join by adding the counts of equal
+//! cells, which loses nothing, in whatever order.
 
 use super::ensure_poolable;
-use crate::model::stats::moments::power_of_two;
+use super::layer::{Layer, finest_exponent};
 use crate::model::stats::{Bins, Extent, Tally};
 use crate::model::{Result, alloc};
 
-const MOST_CELLS: f64 = 65536.0;
-/// Up to here, the edges and the middle of a cell are exact.
-const FARTHEST_CELL: f64 = (1u64 << 52) as f64;
+/// A stretch of so many cells is crowded if it holds more than one in `CROWDED_SHARE` of a case's values.
+const CROWDED_CELLS: i64 = 256;
+const CROWDED_SHARE: u64 = 8;
 
 #[derive(Debug)]
 pub struct Sketch {
     pub extent: Extent,
-    /// Whether every finite value is the left edge of its cell.
-    pub exact: bool,
-    /// The cells that are not empty, ascending, each with its count.
-    pub cells: Vec<(i64, u64)>,
+    /// Each finite value is counted in one of them. None is empty, and their kinds ascend.
+    pub layers: Vec<Layer>,
 }
 
-fn cell_of(value: f64, exponent: i32) -> f64 {
-    let cell = (value / power_of_two(exponent)).floor();
-    // The quotient of a tiny negative value underflows to -0.
-    if value < 0.0 { cell.min(-1.0) } else { cell }
-}
-
-/// The exponent of the width, and the first and last cell. There must be a finite value.
-pub fn span(extent: &Extent) -> (i32, i64, i64) {
-    let ends = |exponent| [extent.low, extent.high].map(|value| cell_of(value, exponent));
-    let (mut least, mut most) = (-1074, 1023);
-    while least < most {
-        let middle = least + (most - least) / 2;
-        let [first, last] = ends(middle);
-        let fits = first > -FARTHEST_CELL && last < FARTHEST_CELL && last - first < MOST_CELLS;
-        (least, most) = if fits { (least, middle) } else { (middle + 1, most) };
-    }
-    (least, ends(least)[0] as i64, ends(least)[1] as i64)
+/// The value at a rank, and how far it may lie from the true one.
+pub struct Estimate {
+    pub value: f64,
+    pub error: f64,
 }
 
 impl Sketch {
-    pub const NOTHING: &Self = &Self { extent: Extent::NOTHING, exact: true, cells: Vec::new() };
+    pub const NOTHING: &Self = &Self { extent: Extent::NOTHING, layers: Vec::new() };
 
     /// `tally` counts the values that `extent` describes.
-    pub fn new(extent: Extent, tally: impl FnOnce(&Bins) -> Result<Tally>) -> Result<Self> {
-        if extent.finite == 0 {
-            return Ok(Self { extent, exact: true, cells: Vec::new() });
+    pub fn new(extent: Extent, mut tally: impl FnMut(&Bins) -> Result<Tally>) -> Result<Self> {
+        let (mut waiting, mut settled) = (Vec::new(), Vec::new());
+        if extent.finite > 0 {
+            waiting.push(Layer::count([extent.low, extent.high], &mut tally)?);
         }
-        let (exponent, first, last) = span(&extent);
-        let edges = alloc::collect((first..last + 2).map(|cell| cell as f64 * power_of_two(exponent)))?;
-        let Tally { counts, off_edge } = tally(&Bins::new(edges))?;
-        Ok(Self { extent, exact: !off_edge, cells: alloc::collect((first..).zip(counts).filter(|cell| cell.1 > 0))? })
+        while let Some(mut layer) = waiting.pop() {
+            while let Some(range) = take_crowded(&mut layer, &extent) {
+                alloc::push(&mut waiting, Layer::count(range, &mut tally)?)?;
+            }
+            if !layer.cells.is_empty() {
+                alloc::push(&mut settled, layer)?;
+            }
+        }
+        Self::of_layers(extent, &settled)
     }
 
     pub fn join(&self, other: &Self) -> Result<Self> {
-        let (extent, mut exact) = (self.extent.join(&other.extent), self.exact && other.exact);
+        let extent = self.extent.join(&other.extent);
         ensure_poolable(extent.ordered() + extent.nan)?;
-        let mut cells = alloc::with_capacity(self.cells.len() + other.cells.len())?;
-        for part in [self, other].into_iter().filter(|part| !part.cells.is_empty()) {
-            let shift = (span(&extent).0 - span(&part.extent).0).min(63);
-            exact &= part.cells.iter().all(|&(cell, _)| cell >> shift << shift == cell);
-            cells.extend(part.cells.iter().map(|&(cell, count)| (cell >> shift, count)));
-        }
-        cells.sort_unstable_by_key(|cell| cell.0);
-        cells.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 += later.1).is_some());
-        Ok(Self { extent, exact, cells })
+        Self::of_layers(extent, self.layers.iter().chain(&other.layers))
     }
 
-    /// How far [`Self::values_at`] may lie from the true values.
-    pub fn error(&self) -> f64 {
-        match self.exact || self.extent.low == self.extent.high {
-            true => 0.0,
-            false => power_of_two(span(&self.extent).0) / 2.0,
-        }
+    fn of_layers<'a>(extent: Extent, layers: impl IntoIterator<Item = &'a Layer>) -> Result<Self> {
+        let mut layers = alloc::collect(layers)?;
+        layers.sort_unstable_by_key(|layer| layer.kind());
+        let layers = alloc::try_collect(layers.chunk_by(|a, b| a.kind() == b.kind()).map(Layer::sum))?;
+        Ok(Self { extent, layers })
     }
 
     /// The finite values at `ranks`. There must be one.
-    pub fn values_at(&self, ranks: impl Iterator<Item = u64>) -> Result<Vec<f64>> {
-        let (Extent { low, high, finite, .. }, width) = (self.extent, power_of_two(span(&self.extent).0));
-        let mut ends = alloc::collect(self.cells.iter().map(|cell| cell.1))?;
-        (1..ends.len()).for_each(|i| ends[i] += ends[i - 1]);
+    pub fn values_at(&self, ranks: impl Iterator<Item = u64>) -> Result<Vec<Estimate>> {
+        let Extent { low, high, finite, .. } = self.extent;
+        // A rank's value lies between what it would be with every value at the left of its cell, and at the right.
+        let sides = [self.ranked_bounds(0)?, self.ranked_bounds(1)?];
         alloc::collect(ranks.map(|rank| {
-            let cell = self.cells[ends.partition_point(|&end| end <= rank)].0 as f64;
+            let [least, most] = sides.each_ref().map(|side| side[side.partition_point(|entry| entry.1 <= rank)].0);
+            let middle = least.midpoint(most);
             match rank {
-                0 => low,
-                _ if rank == finite - 1 => high,
-                _ => ((cell + if self.exact { 0.0 } else { 0.5 }) * width).clamp(low, high),
+                _ if rank == 0 || low == high => Estimate { value: low, error: 0.0 },
+                _ if rank == finite - 1 => Estimate { value: high, error: 0.0 },
+                _ => Estimate { value: middle.clamp(low, high), error: (middle - least).max(most - middle) },
             }
         }))
     }
+
+    /// One of the two bounds of every cell, ascending, each with the rank at which its values end.
+    fn ranked_bounds(&self, side: usize) -> Result<Vec<(f64, u64)>> {
+        let mut bounds = alloc::with_capacity(self.layers.iter().map(|layer| layer.cells.len()).sum())?;
+        for layer in &self.layers {
+            bounds.extend(layer.cells.iter().map(|&(cell, count)| (layer.bounds(cell)[side], count)));
+        }
+        bounds.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        (1..bounds.len()).for_each(|i| bounds[i].1 += bounds[i - 1].1);
+        Ok(bounds)
+    }
+}
+
+/// Removes a crowded stretch from `layer`, if it has one that finer cells can split, and returns the stretch's range.
+fn take_crowded(layer: &mut Layer, extent: &Extent) -> Option<[f64; 2]> {
+    let (places, count) = layer.fullest(CROWDED_CELLS);
+    if layer.exact || count <= (extent.finite / CROWDED_SHARE).max(1) {
+        return None;
+    }
+    let [first, last] = [places.start, places.end - 1].map(|place| layer.bounds(layer.cells[place].0));
+    let range = [first[0].max(extent.low), last[1].next_down().min(extent.high)];
+    (finest_exponent(range) < layer.exponent).then(|| {
+        layer.cells.drain(places);
+        range
+    })
 }

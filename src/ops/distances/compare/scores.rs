@@ -107,17 +107,20 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
     let mut scores = Scores { table, lines, both_empty: options.both_empty };
 
     let names: Vec<_> = options.percentiles.iter().map(|&q| percentile::column("hd", q)).collect();
-    let at = |i: usize, ranked: &[f64], weight: u64| {
-        convention.rule.position(options.percentiles[i], weight).between(ranked[2 * i], ranked[2 * i + 1])
+    let at = |i: usize, ranked: &[f64], weight: u64, max: f64| match options.percentiles[i] {
+        // Its rank would be rounded, and the farthest point may weigh less than that rounding.
+        100.0 => max,
+        q => convention.rule.position(q, weight).between(ranked[2 * i], ranked[2 * i + 1]),
     };
+    let directed_at = |i: usize, one: &Directed| at(i, &one.ranked, one.weight, one.max);
     let (tolerances, has_tolerance) = (&comparison.tolerances, !options.tolerances.is_empty());
 
     scores.share("dice", |row| (2 * row.overlap, row.voxels[0] + row.voxels[1]))?;
     scores.distance("hd", |_, [a, b]| a.max.max(b.max))?;
     for (i, name) in names.iter().enumerate() {
         scores.distance(name, |row, [a, b]| match convention.pooling {
-            Pooling::Larger => at(i, &a.ranked, a.weight).max(at(i, &b.ranked, b.weight)),
-            Pooling::Pooled => at(i, &row.pooled, a.weight + b.weight),
+            Pooling::Larger => directed_at(i, a).max(directed_at(i, b)),
+            Pooling::Pooled => at(i, &row.pooled, a.weight + b.weight, a.max.max(b.max)),
         })?;
     }
     scores.distance("assd", if convention.surface == Surface::Solid { mean_of_means } else { pooled_mean })?;
@@ -132,7 +135,7 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
     for (side, direction) in DIRECTIONS.iter().enumerate() {
         scores.distance(&format!("hd_{direction}"), |_, both| both[side].max)?;
         for (i, name) in names.iter().enumerate() {
-            scores.distance(&format!("{name}_{direction}"), |_, both| at(i, &both[side].ranked, both[side].weight))?;
+            scores.distance(&format!("{name}_{direction}"), |_, both| directed_at(i, &both[side]))?;
         }
         scores.distance(&format!("asd_{direction}"), |_, both| mean(&both[side]))?;
         if has_tolerance {

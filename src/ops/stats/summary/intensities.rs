@@ -104,7 +104,7 @@ pub fn by_label(summary: &Summary) -> Result<Table> {
 
 pub fn pooled(summary: &Summary) -> Result<Table> {
     let (percentiles, sketches) = (&summary.percentiles, &summary.sketches);
-    let mut blocks = Blocks::new(sketches.len(), percentiles.len())?;
+    let (mut blocks, mut errors) = (Blocks::new(sketches.len(), percentiles.len())?, alloc::zeroed(sketches.len())?);
     let members = sorted_by(summary, |record| record.foreground.rows().len(), |_, channel| channel)?;
     for (group, sketch) in members.chunk_by(|a, b| a.0 == b.0).zip(sketches) {
         let members = group.iter().map(|&(channel, record, _)| (record, record.foreground.row(channel))).filter(counts);
@@ -115,8 +115,10 @@ pub fn pooled(summary: &Summary) -> Result<Table> {
         };
         // The variance is that of the cases' means, plus the mean square of their deviations.
         let ((mean, between), (within, spread)) = (over_voxels(MEAN), over_voxels(STDEV));
-        let ranked =
-            if sketch.cells.is_empty() { Vec::new() } else { sketch.values_at(sketch.extent.ranks(percentiles))? };
+        let estimates =
+            if sketch.extent.finite == 0 { Vec::new() } else { sketch.values_at(sketch.extent.ranks(percentiles))? };
+        let ranked = alloc::collect(estimates.iter().map(|estimate| estimate.value))?;
+        errors[group[0].0] = estimates.iter().map(|estimate| estimate.error).fold(0.0, f64::max);
         let block = blocks.row_mut(group[0].0);
         Found { extent: sketch.extent, moments: (mean, between.hypot(within.hypot(spread))), ranked: &ranked }
             .finish(percentiles, block);
@@ -127,5 +129,5 @@ pub fn pooled(summary: &Summary) -> Result<Table> {
     let mut table = Table::new(sketches.len());
     table.add_ints("channel", Role::Index, 0..sketches.len() as i64)?;
     blocks.add_columns(&mut table, percentiles)?;
-    table.add_floats("percentile_error", Role::Score, sketches.iter().map(|sketch| sketch.error())).map(|()| table)
+    table.add_floats("percentile_error", Role::Score, errors).map(|()| table)
 }
