@@ -9,6 +9,7 @@ from typing import Any
 from .._errors import ArgumentError
 from .._native import convert, options
 from .._native.call import Call
+from .._native.doubts import check_geometry, check_masks
 from .._native.interrupt import Progress
 from .._native.library import Handle, checked
 from .._table import Table, read_table, write_table
@@ -47,6 +48,10 @@ def _measure(
     axes = len(pred.shape) - convert.flag("channels", channels) - convert.flag("batch", batch)
     if axes not in (2, 3):
         hint = "; pass channels=True or batch=True for leading axes" if axes > 3 else ""
+        if axes == 4 and not channels and pred.shape[bool(batch)] == 1:
+            hint = f"; drop the channel axis of label maps with {'[:, 0]' if batch else '[0]'}"
+        elif axes == 5 and pred.shape[1] == 1:
+            hint = "; pass batch=True, and drop the channel axis of label maps with [:, 0]"
         raise ArgumentError(f"pred has shape {pred.shape}, but needs 2 or 3 spatial axes{hint}", "shape")
     each = convert.listed(spacing) if batch else []
     per_item = any(convert.listed(item) != [item] for item in each)
@@ -54,7 +59,11 @@ def _measure(
         raise ArgumentError(f"spacing has {len(each)} items, but the batch has {pred.shape[0]}", "spacing")
     steps = [step for item in (each if per_item else [spacing]) for step in convert.spacing(item, axes)]
     wanted = options.COMPARE_OPTIONS.pack(channels=channels, batch=batch, spacing_per_item=per_item, **more)
-    return call.table(function, pred, ref, axes, convert.doubles("spacing", steps), wanted)
+    table = call.table(function, pred, ref, axes, convert.doubles("spacing", steps), wanted)
+    check_geometry(steps, axes, pred=pred, ref=ref)
+    if channels:
+        check_masks(axes, pred=pred, ref=ref)
+    return table
 
 
 def compare(

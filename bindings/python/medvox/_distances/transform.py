@@ -10,6 +10,7 @@ from .._errors import ArgumentError
 from .._native import convert, options
 from .._native.arrays import Tensor
 from .._native.call import Call
+from .._native.doubts import check_geometry
 from .._native.interrupt import Progress
 
 
@@ -60,7 +61,7 @@ def distance_transform(
     call = Call(device, threads, progress, stream, max_device_bytes)
     tensor = call.input("labels", labels)
     axes = spatial_axes("labels", tensor)
-    steps = convert.spacing(spacing, axes)
+    check_geometry(steps := convert.spacing(spacing, axes), axes, labels=tensor)
     wanted = options.DISTANCE_TRANSFORM_OPTIONS.pack(label=label, metric=metric, to_mask=to_mask)
     kind = _float_type(dtype)
     distances = call.empty(tensor, tensor.shape, kind, tensor.order) if out is None else call.output("out", out)

@@ -7,6 +7,7 @@ from typing import Any
 from .._errors import ArgumentError
 from .._native import convert, options
 from .._native.call import Call
+from .._native.doubts import check_geometry
 from .._native.interrupt import Progress
 from .._table import Table
 
@@ -51,4 +52,5 @@ def components(
         connectivity=neighbours(connectivity), background=background, ignore=ignore
     )
     numbers = None if out is None else call.output("out", out)
-    return call.table("medvox_components", tensor, axes, convert.spacing(spacing, axes), wanted, numbers)
+    check_geometry(steps := convert.spacing(spacing, axes), axes, labels=tensor)
+    return call.table("medvox_components", tensor, axes, steps, wanted, numbers)

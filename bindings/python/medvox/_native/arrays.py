@@ -87,6 +87,7 @@ class Tensor:
         self, array: Any, address: int, gpu: int | None, dtype: str, shape: Sequence[int], strides: Sequence[int]
     ) -> None:
         self.array, self.address, self.gpu, self.dtype = array, address, gpu, dtype
+        self.source = array  # what the caller gave, even if that had to be converted
         self.shape, self.strides = tuple(shape), tuple(strides)
         lengths = ctypes.c_int64 * len(shape)
         memory = _HOST if gpu is None else abi.medvox_memory(abi.MEDVOX_MEMORY_CUDA, gpu)

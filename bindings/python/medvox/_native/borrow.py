@@ -37,11 +37,17 @@ def borrow(name: str, array: Any, writable: bool = False) -> Tensor:
         return _cuda_interface(name, array, interface, writable)
     if writable:
         raise ArgumentError(f"{name} is a {type(array).__name__}, but must be an array that can be written to", "type")
+    if hasattr(array, "dataobj"):
+        raise ArgumentError(
+            f"{name} is a nibabel image: pass its dataobj, and header.get_zooms() as the spacing", "type"
+        )
     try:
         converted = np.asarray(array)
     except (TypeError, ValueError, RuntimeError) as error:
         raise ArgumentError(f"{name} cannot be read as an array: {error}", "type") from error
-    return _numpy(name, converted, writable)
+    tensor = _numpy(name, converted, writable)
+    tensor.source = array
+    return tensor
 
 
 def _numpy(name: str, array: np.ndarray[Any, Any], writable: bool) -> Tensor:

@@ -13,6 +13,7 @@ from .._errors import ArgumentError
 from .._labels.components import neighbours
 from .._native import convert, options
 from .._native.call import Call
+from .._native.doubts import check_geometry
 from .._native.interrupt import Progress
 from .._native.library import Handle, checked
 from .._table import Table, read_table
@@ -179,5 +180,6 @@ def case_stats(
         **_histogram_options(histogram_bins, histogram_range),
     )
     handle = Handle("case")
-    call.run("medvox_case_stats", image, labels, axes, convert.spacing(spacing, axes), wanted, handle.pointer)
+    check_geometry(steps := convert.spacing(spacing, axes), axes, image=image, labels=labels)
+    call.run("medvox_case_stats", image, labels, axes, steps, wanted, handle.pointer)
     return CaseStats(handle)

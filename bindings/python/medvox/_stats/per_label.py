@@ -8,6 +8,7 @@ from typing import Any
 from .._errors import ArgumentError
 from .._native import convert, options
 from .._native.call import Call
+from .._native.doubts import check_geometry
 from .._native.interrupt import Progress
 from .._table import Table
 
@@ -45,4 +46,5 @@ def label_stats(
     image, labels = call.input("image", image), call.input("labels", labels)
     axes = label_axes(labels.shape)
     wanted = options.LABEL_STATS_OPTIONS.pack(percentiles=percentiles, ignore=ignore, nan=nan)
-    return call.table("medvox_label_stats", image, labels, axes, convert.spacing(spacing, axes), wanted)
+    check_geometry(steps := convert.spacing(spacing, axes), axes, image=image, labels=labels)
+    return call.table("medvox_label_stats", image, labels, axes, steps, wanted)

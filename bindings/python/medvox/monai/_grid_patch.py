@@ -17,6 +17,7 @@ from .._errors import ArgumentError
 from .._native import convert
 from .._patches.grid import Grid
 from ._patch_meta import PatchMeta
+from ._picking import follow_pickings
 from ._tensors import moved, plain
 from ._tiling import Padding, cast, tile
 
@@ -113,6 +114,7 @@ class GridPatch(transforms.GridPatch):
         stack.meta = PatchMeta({**stack.meta, **meta})
         stack.affine = stack.affine.clone()
         stack.is_batch = True
+        follow_pickings(stack)
         return stack
 
     def _together(self, data: Mapping[Hashable, Any], keys: Sequence[Hashable]) -> dict[Hashable, Any]:

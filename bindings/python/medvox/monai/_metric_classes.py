@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import torch
 from monai import metrics
 from monai.metrics.utils import do_metric_reduction
@@ -19,7 +20,24 @@ def _shared(metric: Any, call: dict[str, Any]) -> dict[str, Any]:
     return {"spacing": call.get("spacing"), **{name: getattr(metric, name) for name in names}}
 
 
-class HausdorffDistanceMetric(metrics.HausdorffDistanceMetric):
+class _CaseByCase(metrics.CumulativeIterationMetric):
+    """The cases of a list may differ in shape, and have a spacing each."""
+
+    def _compute_list(self, y_pred: Any, y: Any = None, **kwargs: Any) -> torch.Tensor:
+        if y is None or len(y) != len(y_pred):
+            raise ArgumentError(f"y_pred has {len(y_pred)} cases, and y must have as many", "shape")
+        spacing = kwargs.pop("spacing", None)
+        each = convert.listed(spacing)
+        if not any(map(np.iterable, each)) or len(each) == 1:
+            each = [each[0] if len(each) == 1 else spacing] * len(y)
+        if len(each) != len(y):
+            raise ArgumentError(f"spacing has {len(each)} items, but the list has {len(y)} cases", "spacing")
+        cases = zip(y_pred, y, each, strict=True)
+        scores: list[Any] = [self._compute_tensor(p[None], r[None], spacing=own, **kwargs) for p, r, own in cases]
+        return torch.cat(scores)
+
+
+class HausdorffDistanceMetric(_CaseByCase, metrics.HausdorffDistanceMetric):
     """`compute_hausdorff_distance` for each call, which may give `spacing=`. `aggregate` reduces them."""
 
     def _compute_tensor(self, y_pred: torch.Tensor, y: Any = None, **kwargs: Any) -> torch.Tensor:
@@ -27,14 +45,14 @@ class HausdorffDistanceMetric(metrics.HausdorffDistanceMetric):
         return compute_hausdorff_distance(y_pred, y, percentile=self.percentile, directed=self.directed, **options)
 
 
-class SurfaceDistanceMetric(metrics.SurfaceDistanceMetric):
+class SurfaceDistanceMetric(_CaseByCase, metrics.SurfaceDistanceMetric):
     """`compute_average_surface_distance` for each call, which may give `spacing=`. `aggregate` reduces them."""
 
     def _compute_tensor(self, y_pred: torch.Tensor, y: Any = None, **kwargs: Any) -> torch.Tensor:
         return compute_average_surface_distance(y_pred, y, symmetric=self.symmetric, **_shared(self, kwargs))
 
 
-class SurfaceDiceMetric(metrics.SurfaceDiceMetric):
+class SurfaceDiceMetric(_CaseByCase, metrics.SurfaceDiceMetric):
     """`compute_surface_dice` for each call, which may give `spacing=`. `aggregate` reduces them."""
 
     def _compute_tensor(self, y_pred: torch.Tensor, y: Any = None, **kwargs: Any) -> torch.Tensor:

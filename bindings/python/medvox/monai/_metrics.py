@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from .._distances.compare import compare, surface_points
 from .._errors import ArgumentError
 from .._native import convert
+from .._native.doubts import geometry_of
 from .._table import Table
 from ._tensors import plain
 
@@ -89,6 +90,8 @@ class _Batch:
         if self.axes == 1 or not all(map(_is_within_0_and_1, self.masks)):
             self._keep_ones()
         self.spacing = _steps(spacing, len(pred), self.axes)
+        if spacing is None and (own := geometry_of(y)) is not None and not np.allclose(own.spacing[:, : self.axes], 1):
+            _warn("y states a spacing, but none is given, so distances count voxels, as in MONAI")
         if self.axes == 1:
             self.masks = [_run_ends(masks) for masks in self.masks]
             self.spacing = [[1.0, step] for (step,) in self.spacing]

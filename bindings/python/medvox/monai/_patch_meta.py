@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-_PER_PATCH = ("location", "spatial_shape")
+PER_PATCH = ("location", "spatial_shape")
 
 
 class PatchMeta(dict[str, Any]):
@@ -20,11 +20,11 @@ class PatchMeta(dict[str, Any]):
     @property
     def ndim(self) -> int:
         """Not 0 once a DataLoader has collated several of these, which MONAI splits correctly."""
-        return 0 if all(isinstance(self.get(key), np.ndarray) for key in _PER_PATCH) else -1
+        return 0 if all(isinstance(self.get(key), np.ndarray) for key in PER_PATCH) else -1
 
     def item(self) -> list[dict[str, Any]]:
-        columns = zip(*(self[key].T.tolist() for key in _PER_PATCH), strict=True)
-        return [{**self, **dict(zip(_PER_PATCH, column, strict=True))} for column in columns]
+        columns = zip(*(self[key].T.tolist() for key in PER_PATCH), strict=True)
+        return [{**self, **dict(zip(PER_PATCH, column, strict=True))} for column in columns]
 
     def copy(self) -> PatchMeta:
         return PatchMeta(self)
