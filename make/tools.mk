@@ -52,6 +52,8 @@ NVCC_PACKAGE := $(shell grep -o 'cuda-toolkit[^;]*' pyproject.toml)
 
 $(FETCHED_NVCC): | $(BARE_VENV)
 	$(PIP) --upgrade --target "$(TOOLS)/nvcc" '$(NVCC_PACKAGE)'
+	@# A third of its size is for linking and compiling at run time, which medvox never does.
+	rm -f "$(TOOLS)"/nvcc/nvidia/cu13/bin/nvlink "$(TOOLS)"/nvcc/nvidia/cu13/lib/libnvvm.so*
 
 nvcc: $(FETCHED_NVCC) ## Fetch nvcc, so that every later build has the CUDA kernels
 

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 nibabel, nrrd, itk = map(pytest.importorskip, ("nibabel", "nrrd", "SimpleITK"))
-importlib.import_module("medvox.files")  # after the packages that it needs, whose absence is a skip
+tifffile, pydicom = map(pytest.importorskip, ("tifffile", "pydicom"))
+files = importlib.import_module("medvox.files")  # after the packages that it needs, whose absence is a skip
 
 SHAPE, SPACING = (14, 11, 9), (0.5, 0.75, 2.0)
 AFFINE = nibabel.affines.from_matvec(np.diag(SPACING), (-12, 30, 7))
@@ -68,6 +69,7 @@ def with_itk(path, array, affine=AFFINE, compress=False):
     file.SetSpacing(spacing.tolist())
     file.SetOrigin(lps[:3, 3].tolist())
     file.SetDirection((lps[:3, :3] / spacing).ravel().tolist())
+    path.parent.mkdir(parents=True, exist_ok=True)
     lower = path.with_suffix(path.suffix.lower())
     itk.WriteImage(file, str(lower), compress)
     return lower.rename(path)
@@ -88,6 +90,7 @@ def slicer(path, layers, segments, affine=AFFINE):
         header["kinds"] = ["list", "domain", "domain", "domain"]
     for number, (name, layer, value) in enumerate(segments):
         header |= {f"Segment{number}_{k}": str(v) for k, v in (("Name", name), ("Layer", layer), ("LabelValue", value))}
+    path.parent.mkdir(parents=True, exist_ok=True)
     nrrd.write(str(path), np.stack(layers) if len(layers) > 1 else layers[0], header)
     return path
 
@@ -117,6 +120,29 @@ def in_units(unit, per_mm):
 def qform_only(file):
     file.set_qform(file.affine, 1)
     file.set_sform(None, 0)
+
+
+def mgh(path, array):
+    nibabel.save(nibabel.MGHImage(array, AFFINE), path)
+    return path
+
+
+def npz(path, array):
+    np.savez_compressed(path, array)
+    return path
+
+
+def imagej(path, array):
+    metadata = {"axes": "ZYX", "spacing": 1000 * SPACING[2], "unit": "micron"}
+    resolution = [1 / (1000 * step) for step in SPACING[:2]]
+    tifffile.imwrite(path, array.T, imagej=True, resolution=resolution, metadata=metadata)
+    return path
+
+
+def ome(path, array):
+    sizes = {f"PhysicalSize{axis}": 1000 * step for axis, step in zip("XYZ", SPACING, strict=True)}
+    tifffile.imwrite(path, array.T, compression="lzw", metadata={"axes": "ZYX", **sizes})
+    return path
 
 
 #: A file name, and what saves an array of SHAPE on AFFINE's grid under it. Each is exact for whole numbers.
@@ -149,6 +175,10 @@ FORMS = {
     "TURNED.MHA": lambda p, a: with_itk(p, *reoriented(a, ORIENTATIONS[35])),
     "detached.mhd": lambda p, a: with_itk(p, a, compress=True),
     "c.npy": npy,
+    "one.npz": npz,
+    "aseg.mgz": mgh,
+    "fiji.tif": imagej,
+    "stack.ome.tiff": ome,
     "fortran.npy": lambda p, a: npy(p, np.asfortranarray(a, ">f4")),
 }
 
@@ -191,3 +221,46 @@ def scores_of(result):
 
 def rows(text):
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def scores(pred, ref, **options):
+    result = files.compare(pred, ref, **options)
+    assert not result.failed
+    return scores_of(result)
+
+
+def failure(*arguments, **options):
+    with pytest.warns(UserWarning, match="1 of the cases failed"):
+        (problem,) = files.compare(*arguments, **options).failed
+    return problem.message
+
+
+def png(path, array, change=lambda picture: picture):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    change(pytest.importorskip("PIL.Image").fromarray(array.swapaxes(0, 1))).save(path, "PNG")
+    return path
+
+
+def said(result):
+    """All the warnings of a run or a scan."""
+    return "\n".join(getattr(warning, "message", warning) for warning in result.warnings)
+
+
+def affine_of(image):
+    """That of a 3D image of SimpleITK."""
+    return LPS @ nibabel.affines.from_matvec(
+        np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing(), image.GetOrigin()
+    )
+
+
+def block(value=1, shift=0):
+    """18 voxels off the centre of every axis, moved by `shift` along the last."""
+    array = np.zeros(SHAPE, np.uint8)
+    array[1:4, 1:4, 1 + shift : 3 + shift] = value
+    return array
+
+
+def two_blocks(first=1, second=2):
+    array = block(first)
+    array[7:9, 6:8, 5:7] = second
+    return array

@@ -9,26 +9,9 @@ import medvox
 import saved_scans as saved
 from medvox import files
 from medvox._stats import datastats as _datastats
-from saved_scans import AFFINE, FORMS, SPACING, label_map, nibabel, nifti, patched, scores_of
+from saved_scans import AFFINE, FORMS, SPACING, failure, label_map, nibabel, nifti, patched, png, scores, scores_of
 
 PRED, REF = label_map(1), label_map(2)
-
-
-def scores(pred, ref, **options):
-    result = files.compare(pred, ref, **options)
-    assert not result.failed
-    return scores_of(result)
-
-
-def failure(*arguments, **options):
-    with pytest.warns(UserWarning, match="1 of the cases failed"):
-        (problem,) = files.compare(*arguments, **options).failed
-    return problem.message
-
-
-def png(path, array, change=lambda picture: picture):
-    change(pytest.importorskip("PIL.Image").fromarray(array.swapaxes(0, 1))).save(path, "PNG")
-    return path
 
 
 @pytest.fixture
@@ -198,7 +181,8 @@ def test_overlapping_segments_are_each_scored_whole(tmp_path):
     assert "'over' overlaps" in files.read(pred, labels=True).warnings[0]
 
 
-@pytest.mark.parametrize("name", [*FORMS, "a.png"])
+# The last bytes of a TIFF file hold tags that are repeated for each page.
+@pytest.mark.parametrize("name", [*(name for name in FORMS if name != "fiji.tif"), "a.png"])
 def test_a_file_cut_short_anywhere_is_an_error_that_names_it(name, tmp_path):
     path = FORMS[name](tmp_path / name, saved.image(0)) if name in FORMS else png(tmp_path / name, REF[..., 4])
     for part in tmp_path.iterdir():
@@ -258,8 +242,11 @@ def test_resampling_on_request_equals_that_of_itk(tmp_path, ref):
     pred = saved.with_itk(
         tmp_path / "pred.mha", PRED, nibabel.affines.from_matvec(matrix @ AFFINE[:3, :3], (-11.7, 28.8, 7.7))
     )
-    images = [saved.itk.ReadImage(path) for path in (pred, ref)]
+    # The prediction reaches past the reference, which has to grow.
+    images = saved.itk.ReadImage(pred), saved.itk.ConstantPad(saved.itk.ReadImage(ref), [9] * 3, [9] * 3)
     resampled = saved.itk.Resample(*images, saved.itk.Transform(), saved.itk.sitkNearestNeighbor)
     expected = saved.itk.GetArrayFromImage(resampled).T
-    assert expected.any()
-    assert scores(pred, ref, mismatch="resample") == medvox.compare(expected, REF, SPACING)
+    assert 0 < np.count_nonzero(expected[9:-9, 9:-9, 9:-9]) < np.count_nonzero(expected)
+    got, wanted = scores(pred, ref, mismatch="resample"), medvox.compare(expected, np.pad(REF, 9), SPACING)
+    for name in "pred_count", "dice", "hd", "assd":
+        np.testing.assert_allclose(got[name], wanted[name], rtol=1e-12)

@@ -11,7 +11,7 @@ from .._errors import ArgumentError
 from .._table import Table
 from ..files.reports._compare import main_scores
 from ..files.runs._compare import document
-from ..files.runs._save import as_json
+from ..files.runs._texts import as_csv, as_json
 
 _MOST_WARNINGS = 20
 
@@ -34,12 +34,19 @@ def _outcome(function: Callable[..., Any], arguments: Arguments, quiet: bool) ->
         return interruption.result
 
 
+def _regions(given: list[tuple[str, list[int]]]) -> dict[str, list[int]]:
+    names = [name for name, _ in given]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ArgumentError(f"--region {repeated[0]} is given twice: give each a name of its own")
+    return dict(given)
+
+
 def _compare(arguments: Arguments, quiet: bool) -> files.Result:
     json, tolerance = arguments.pop("json", False), arguments.get("tolerance")
     if arguments.get("output") == "-":
         del arguments["output"]
     if "regions" in arguments:
-        arguments["regions"] = dict(arguments["regions"])
+        arguments["regions"] = _regions(arguments["regions"])
     if isinstance(tolerance, dict) and "regions" not in arguments:
         arguments["tolerance"] = {int(k) if k.lstrip("-").isdecimal() else k: mm for k, mm in tolerance.items()}
     if json and not arguments.get("output", ".json").lower().endswith(".json"):
@@ -51,7 +58,7 @@ def _compare(arguments: Arguments, quiet: bool) -> files.Result:
         method = arguments.get("statistic", "mean"), arguments.get("skip_misses", False)
         sys.stdout.write(as_json({**document(result, *method), "rows": list(result.table)}))
     elif not saved and not sys.stdout.isatty():
-        sys.stdout.write(result.table.to_csv())
+        sys.stdout.write(as_csv(result.table, result))
     elif not saved and len(result.table):
         print(_chosen(result.table, ["case", "label", "region", "name", "status"]))
         shown = True
@@ -88,11 +95,12 @@ def execute(command: str, arguments: Arguments, quiet: bool) -> files.Result:
         tell(f"{len(result.warnings) - _MOST_WARNINGS} more warnings are listed in the saved summary")
     for case, message in result.failed:
         tell(f"case {case} failed: {message}")
-    count = len(result.finished) + len(result.failed) + len(result.not_run)
+    count = len(result.finished) + len(result.failed) + len(result.not_run) + len(result.skipped)
     done = f"{len(result.finished)} of {count} case{'s' * (count != 1)} finished"
     if result.partial:
-        stopped = f", {len(result.not_run)} not run (interrupted)" * bool(result.not_run)
-        tell(f"partial result: {done}, {len(result.failed)} failed{stopped}")
+        stopped = f", {len(result.not_run)} not run (interrupted; --resume goes on)" * bool(result.not_run)
+        skipped = f", {len(result.skipped)} skipped" * bool(result.skipped)
+        tell(f"partial result: {done}, {len(result.failed)} failed{skipped}{stopped}")
     elif not quiet and (count > 1 or command != "compare"):
         tell(f"{done}; saved in {arguments['output']}" if "output" in arguments else done)
     return result

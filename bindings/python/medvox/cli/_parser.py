@@ -40,9 +40,12 @@ def _tolerance(text: str) -> Any:
         values = _reals(text)
         return values[0] if len(values) == 1 else values
     try:
-        return {key.strip(): float(value) for key, value in (item.rsplit("=", 1) for item in text.split(","))}
+        pairs = [(key.strip(), float(value)) for key, value in (item.rsplit("=", 1) for item in text.split(","))]
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not a list such as 1=2,2=1.5") from None
+    if len(dict(pairs)) < len(pairs):
+        raise argparse.ArgumentTypeError(f"{text!r} gives a label twice")
+    return dict(pairs)
 
 
 def _region(text: str) -> tuple[str, list[int]]:
@@ -67,13 +70,18 @@ def _one_of(codes: Mapping[str, int], text: str = "") -> dict[str, Any]:
 
 def _compare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("pred", metavar="PRED", help="a predicted label map, or a folder of them")
-    add("ref", metavar="REF", help="the reference, or a folder with the same case names")
+    add(
+        "pred",
+        metavar="PRED",
+        help="a predicted label map, a folder of them, or a pattern such as 'pred/{case}.nii.gz'",
+    )
+    add("ref", metavar="REF", help="the reference, or a folder or pattern with the same case names")
     add("-o", "--output", metavar="FILE", help="CSV, with NAME_summary.json beside it, or .json (default: stdout)")
     add("--json", action="store_true", help="print JSON in place of CSV, without -o")
     add("--summary", metavar="FILE", help="the summary by label, as CSV or .json")
     add("--report", metavar="FILE.html", help="a page with plots, the worst cases and slices through them")
     add("--dataset-json", metavar="FILE", help="nnU-Net's label names, regions and ignore label")
+    add("--missing", choices=("fail", "empty", "skip"), help="for a reference without a prediction (default: fail)")
     add = parser.add_argument_group("scores").add_argument
     add("--labels", type=_wholes, metavar="N,...", help="the rows (default: each non-zero label of either map)")
     add("--region", type=_region, action="append", dest="regions", metavar="NAME=N,...", help="a row for a union")
@@ -93,7 +101,7 @@ def _compare(parser: argparse.ArgumentParser) -> None:
 
 def _analyze(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("images", metavar="IMAGES", nargs="?", help="a folder of images (or nnU-Net's channel files), or one file")
+    add("images", metavar="IMAGES", nargs="?", help="a folder of images, a pattern with {case}, or one scan")
     add("labels", metavar="LABELS", nargs="?", help="their label maps")
     add("-o", "--output", metavar="FILE", help="YAML or .json, and NAME_by_case beside it (default: datastats.yaml)")
     add("--report", metavar="FILE.html", help="a page with plots, unusual cases and outliers")
@@ -118,10 +126,11 @@ def _analyze(parser: argparse.ArgumentParser) -> None:
 
 def _patches(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("image", metavar="IMAGE", help="an image, or a folder of them")
+    add("image", metavar="IMAGE", help="an image, a folder of them, or a pattern with {case}")
     add("-o", "--output", metavar="DIR", required=True, help="the folder for the patches and index.csv")
     add("--labels", metavar="LABELS", help="label maps to cut at the same places, into DIR/labels")
     add("--format", choices=("nii.gz", "nii", "npy"), help="(default: nii.gz)")
+    add("--overwrite", action="store_true", help="remove the patches that an earlier run has left in DIR")
     add = parser.add_argument_group("grid, in the file's axis order").add_argument
     add("--size", type=_wholes, metavar="X,Y,Z", required=True, help="in voxels; 0 takes the whole axis")
     add("--stride", type=_wholes, metavar="X,Y,Z", help="(default: the size)")
@@ -135,7 +144,7 @@ def _patches(parser: argparse.ArgumentParser) -> None:
 
 def _shared(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("files").add_argument
-    add("--spacing", type=_reals, metavar="X,Y,Z", help="in mm, for .npy and PNG files; replaces a header's")
+    add("--spacing", type=_reals, metavar="X,Y,Z", help="in mm, for files that hold none; replaces a header's")
     add("--mismatch", choices=("fail", "resample", "ignore"), help="if two files' geometry differs (default: fail)")
     add("--argmax", action="store_true", help="take the highest channel of a label file as its label")
     add("--max-voxels", type=_number, metavar="N", help=f"refuse a header that claims more (default: {2**31})")
@@ -144,6 +153,7 @@ def _shared(parser: argparse.ArgumentParser) -> None:
     add("--threads", type=int, metavar="N", help="CPU threads for one computation (default: every core)")
     add("--workers", type=int, metavar="N", help="threads that read or write (default: the cores, from 2 to 8)")
     add("--scheduler", metavar="ADDRESS", help="run the cases on this Dask cluster")
+    add("--resume", action="store_true", help="go on from the finished cases of a run that was interrupted or killed")
     add("-q", "--quiet", action="store_true", help="show no progress bar and no summary")
 
 

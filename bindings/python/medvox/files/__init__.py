@@ -2,7 +2,11 @@
 
 from importlib.util import find_spec as _find_spec
 
-if _missing := [name for name in ("nibabel", "nrrd", "PIL", "SimpleITK", "tqdm", "yaml") if not _find_spec(name)]:
+if _missing := [
+    name
+    for name in ("nibabel", "nrrd", "PIL", "pydicom", "SimpleITK", "tifffile", "tqdm", "yaml")
+    if not _find_spec(name)
+]:
     raise ModuleNotFoundError(
         f"reading scans needs packages that are not installed ({', '.join(_missing)}): pip install 'medvox[cli]'",
         name=_missing[0],

@@ -5,7 +5,7 @@ Pickles of release 1.0 look for these classes in the modules of `runs`, each of 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .._stats.case import CaseStats
@@ -22,18 +22,20 @@ class Problem(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """What became of each case. `finished`, `failed` and `not_run` together hold them all."""
+    """What became of each case. `finished`, `failed`, `not_run` and `skipped` together hold them all."""
 
     finished: list[str]
     failed: list[Problem]
     #: The cases that an interruption left undone.
     not_run: list[str]
     warnings: list[Problem]
+    #: The cases that missing="skip" left out.
+    skipped: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property
     def partial(self) -> bool:
         """Whether the results lack any case."""
-        return bool(self.failed or self.not_run)
+        return bool(self.failed or self.not_run or self.skipped)
 
 
 class Interrupted(KeyboardInterrupt):

@@ -14,7 +14,8 @@ from monai.transforms.compose import Compose
 
 from .._errors import ArgumentError, Error
 from .._native.context import devices
-from .._stats.case import CaseStats, case_stats
+from .._stats.case import case_stats
+from ._tensors import plain
 
 _NOT_HISTOGRAMS = ("image_stats", "image_foreground_stats", "label_stats", "by_channel", "pooled_foreground")
 
@@ -29,8 +30,10 @@ def _transformed(
     keys: tuple[str, str | None],
     options: Mapping[str, Any],
     case: Any,
-) -> tuple[CaseStats, list[str]]:
+) -> tuple[dict[str, Any], list[str]]:
     """Measures what the caller's own transforms load: channel-first tensors, with the image's affine."""
+    from ..files.runs._measuring import stored
+
     loaded = transform(items[id(case)])
     image, labels = loaded[keys[0]], None if case.labels is None else loaded[keys[1]]
     axes = image.ndim - 1
@@ -38,7 +41,8 @@ def _transformed(
     if labels is not None:
         labels = labels.argmax(0) if len(labels) > 1 else labels[0]
     spacing = np.linalg.norm(affine[:-1, :axes], axis=0)
-    return case_stats(image, labels, np.where(spacing > 0, spacing, 1), spatial_axes=axes, **options), []
+    arrays = plain("image", image), None if labels is None else plain("label", labels)
+    return stored(case_stats(*arrays, np.where(spacing > 0, spacing, 1), spatial_axes=axes, **options)), []
 
 
 class DataAnalyzer:
@@ -104,32 +108,40 @@ class DataAnalyzer:
         # Here, so that the rest of medvox.monai works without the packages that read files.
         from ..files._results import Interrupted
         from ..files.formats import _geometry
-        from ..files.runs import _analyze, _dataset, _run, _save
+        from ..files.layouts._datalist import Keys, from_datalist
+        from ..files.runs import _datastats, _journal, _measuring, _outputs, _run, _save
 
         if self.fmt.lower() not in ("yaml", "yml", "json"):
             raise ArgumentError(f"fmt is {self.fmt!r}, but must be 'yaml' or 'json'")
         options = self._options()
-        _analyze.check_options(options, remote=False)
-        plan = _dataset.from_datalist(self.datalist, self.dataroot, key, self.image_key, self.label_key)
+        _measuring.check_options(options, remote=False)
+        plan, _ = from_datalist(self.datalist, self.dataroot, Keys(key, self.image_key, self.label_key), True)
         if self.output_path:
-            _save.prepare(self.output_path, self._by_case_path())
+            _outputs.check_name(self.output_path, "YAML", "JSON")
+            _outputs.prepare(plan, self.output_path, self._by_case_path())
         work: Any
         if transform_list is None:
             allowed = self.extra_params.get("allowed_shape_difference", 5)
-            reading = _geometry.Reading(mismatch="ignore", argmax=True, allowed_shape_difference=allowed)
-            work, workers = partial(_analyze.measure, reading, options, False), self.worker
+            reading = _geometry.Reading(
+                mismatch="ignore", argmax=True, allowed_shape_difference=allowed, always_turn=True
+            )
+            work, workers = _measuring.Measurer(reading, options), self.worker
         else:
             transform = Compose(transform_list)
             keys = self.image_key, self.label_key
             work, workers = partial(_transformed, transform, self._items(key, plan.cases), keys, options), 0
-        result = _analyze.analysis(*_run.run(work, plan, None, workers, progress=True), self.average)
+        with _journal.journal_at(None, None, False, plan) as journal:
+            finished, outcome = _run.Runner(journal, None, workers, progress=True).run(work, plan)
+            result = _datastats.analysis(journal, finished, outcome, self.average)
 
         datastats = result.datastats
         for entry in (datastats["stats_summary"], *datastats["stats_by_cases"]) if self.histogram_only else ():
             for name in _NOT_HISTOGRAMS:
                 entry.pop(name, None)
         if self.output_path:
-            _analyze.save_datastats(datastats, self.output_path, self._by_case_path(), self.fmt.lower() == "json")
+            _save.save(
+                _datastats.contents(datastats, self.output_path, self._by_case_path(), self.fmt.lower() == "json")
+            )
         for warning in result.warnings:
             warnings.warn(warning.message, stacklevel=2)
         if result.not_run:

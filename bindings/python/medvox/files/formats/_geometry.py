@@ -1,28 +1,21 @@
-"""Brings the files of a case onto one grid, by views where it can, and refuses those that really differ."""
+"""Brings the files of a case onto one grid, and refuses those that really differ."""
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import nibabel
 import numpy as np
 
 from ..._errors import ArgumentError
 from ..._native import convert
-from ._read import blaming, split_name
-from ._volume import MAX_VOXELS, Affine, FileError, Volume, checked_count, figures
+from ._grids import STEP, describe, offset, padded, reach, resampled, roughly_coincide, stretched, turned
+from ._segments import no_structures
+from ._volume import MAX_VOXELS, FileError, Volume, figures
 
 MISMATCHES = ("fail", "resample", "ignore")
-
-# Two grids are the same within these, in voxels: the difference in a step, and the shift of the best and worst corner.
-_STEP, _BEST_CORNER, _WORST_CORNER = 0.002, 0.1, 0.5
-
-_affines: Any = nibabel.affines
-_orientations: Any = nibabel.orientations
 
 
 @dataclass(frozen=True)
@@ -35,6 +28,10 @@ class Reading:
     max_voxels: int = MAX_VOXELS
     #: With "ignore", the most voxels by which an axis is stretched or shrunk to fit.
     allowed_shape_difference: int = 0
+    #: With "ignore", whether files are first turned alike wherever they lie, as MONAI turns them.
+    always_turn: bool = False
+    #: Whether grey pictures get three channels, since others of the run have colour.
+    in_colour: bool = False
 
     def __post_init__(self) -> None:
         convert.choice("mismatch", self.mismatch, dict.fromkeys(MISMATCHES))
@@ -47,131 +44,83 @@ class Reading:
             object.__setattr__(self, "spacing", steps)
 
 
-def describe(volume: Volume) -> str:
-    text = f"{volume.path} has shape {figures(volume.shape[: volume.rank])}"
-    if volume.spaced:
-        text += f", spacing {figures(volume.spacing[: volume.rank])} mm"
-    if volume.placed:
-        text += f", axes {''.join(_orientations.aff2axcodes(volume.affine))}"
-        if (tilt := np.degrees(_affines.obliquity(volume.affine).max())) > 0.01:
-            text += f" tilted by {tilt:.3g} degrees"
-        text += f", origin ({figures(volume.affine[:3, 3].tolist(), ', ')})"
-    return text
-
-
-def turned(volume: Volume, frame: Affine) -> Volume:
-    """A view whose axes are permuted and flipped to run as nearly as they can along those of `frame`."""
-    turn = _orientations.io_orientation(np.linalg.solve(frame, volume.affine))
-    order = np.argsort(turn[:, 0]).tolist()
-    flipped = np.flip(volume.voxels, tuple(axis + 1 for axis in range(3) if turn[axis, 1] < 0))
-    return replace(
-        volume,
-        voxels=flipped.transpose(0, *(axis + 1 for axis in order)),
-        affine=volume.affine @ _orientations.inv_ornt_aff(turn, volume.shape),
-        spacing=tuple(volume.spacing[axis] for axis in order),
-    )
-
-
-def to_ras(volume: Volume) -> Volume:
-    return turned(volume, np.eye(4))
-
-
-def _offset(volume: Volume, anchor: Volume) -> list[int] | None:
-    """Where the volume starts among the anchor's voxels, if both lie on one lattice with their axes alike."""
-    error = (np.linalg.solve(anchor.affine, volume.affine) - np.eye(4))[:3]
-    for axis in range(3):
-        if volume.shape[axis] == anchor.shape[axis] == 1:
-            error[:, axis] = 0  # The thickness of a lone slice changes nothing,
-            if 2 in (volume.rank, anchor.rank):
-                error[axis, 3] = 0  # and a 2D file cannot say where its slice lies.
-    start = np.rint(error[:, 3])
-    corners = np.array([(*corner, 1) for corner in itertools.product(*((0, n - 1) for n in volume.shape))])
-    shifts = np.abs(corners @ error.T - start).max(axis=1)
-    alike = np.abs(error[:, :3]).max() <= _STEP and shifts.min() <= _BEST_CORNER and shifts.max() < _WORST_CORNER
-    return [int(index) for index in start] if alike else None
-
-
-def _padded(volume: Volume, start: Sequence[int], shape: Sequence[int], max_voxels: int) -> Volume:
-    """The volume at `start` in a grid of zeros."""
-    if tuple(shape) == volume.shape:
-        return volume
-    with blaming(volume.path):
-        checked_count((len(volume.voxels), *shape), max_voxels)
-    voxels = np.zeros_like(volume.voxels, shape=(len(volume.voxels), *shape))
-    i, j, k = (slice(first, first + n) for first, n in zip(start, volume.shape, strict=True))
-    voxels[:, i, j, k] = volume.voxels
-    affine = volume.affine.copy()
-    affine[:3, 3] -= affine[:3, :3] @ start
-    return replace(volume, voxels=voxels, affine=affine)
+def _is_blank(volume: Volume) -> bool:
+    """Slicer saves a segmentation with nothing drawn as one voxel, on a grid that means nothing."""
+    return volume.cropped and volume.shape == (1, 1, 1) and not volume.voxels.any()
 
 
 def _uncropped(anchor: Volume, volume: Volume, max_voxels: int) -> tuple[Volume, Volume]:
-    """Slicer may save only the box around its segments. The zeros that it left out are put back."""
-    if (start := _offset(volume, anchor)) is None:
+    """A file may hold only the box around its segments. The zeros that it left out are put back."""
+    if (start := offset(volume, anchor)) is None:
         return anchor, volume
     low, high = np.minimum(start, 0), np.maximum(np.add(start, volume.shape), anchor.shape)
+    if high[2] - low[2] == 1 and anchor.cropped and volume.cropped and "DICOM" in (anchor.family, volume.family):
+        high[2] += 1  # Segments that fill one slice of a scan are not 2D.
     shape = tuple((high - low).tolist())
-    if all(each.segments or each.shape == shape for each in (anchor, volume)):
-        return _padded(anchor, (-low).tolist(), shape, max_voxels), _padded(
-            volume, (start - low).tolist(), shape, max_voxels
-        )
-    return anchor, volume
+    if not all(each.cropped or each.shape == shape for each in (anchor, volume)):
+        return anchor, volume
+    return padded(anchor, (-low).tolist(), shape, max_voxels), padded(volume, (start - low).tolist(), shape, max_voxels)
 
 
-def _resampled(volume: Volume, anchor: Volume) -> Volume:
-    """The nearest voxel in the scanner's space, and 0 outside the volume."""
-    matrix = np.linalg.solve(volume.affine, anchor.affine)
-    voxels = np.zeros((len(volume.voxels), *anchor.shape), volume.voxels.dtype, order="F")
-    i, j = np.indices(anchor.shape[:2], sparse=True)
-    for k in range(anchor.shape[2]):
-        source = [np.floor(a * i + b * j + (c * k + d + 0.5)).astype(np.intp) for a, b, c, d in matrix[:3]]
-        inside = np.all([(index >= 0) & (index < n) for index, n in zip(source, volume.shape, strict=True)], axis=0)
-        voxels[..., k][:, inside] = volume.voxels[(..., *(index[inside] for index in source))]
-    return replace(volume, voxels=voxels)
+def _with_axes_of(anchor: Volume, stored: Volume) -> Volume:
+    """An array does not name its axes. Beside a picture or a TIFF stack it is (z, y, x), as their libraries give it."""
+    families = {anchor.family, stored.family}
+    backwards = replace(stored, voxels=stored.voxels.swapaxes(1, stored.rank))
+    if families == {"array", "picture"} or (families == {"array", "TIFF"} and backwards.shape == anchor.shape):
+        return backwards
+    if stored.family == "array" and anchor.spaced and backwards.shape == stored.shape:
+        return stored.warned(f"its axes are taken as those of {anchor.path}, x first; its shape cannot tell")
+    return stored
 
 
-def _stretched(volume: Volume, anchor: Volume) -> Volume:
-    """The nearest voxel, with the two arrays laid edge to edge. A tie goes to the right, the front or the head."""
-    sources = []
-    for old, new, (_, sense) in zip(
-        volume.shape, anchor.shape, _orientations.io_orientation(anchor.affine), strict=True
-    ):
-        sources.append(((2 * np.arange(new) + 1) * old - int(sense < 0)) // (2 * new))
-    i, j, k = np.ix_(*sources)
-    return replace(volume, voxels=volume.voxels[:, i, j, k])
+def _resampled(anchor: Volume, volume: Volume, max_voxels: int) -> tuple[Volume, Volume]:
+    """A reference that does not cover the prediction grows, so that no false positive is cut off."""
+    note = f"resampled to the nearest voxels of {anchor.path}"
+    low, high = reach(volume, anchor) if volume.is_labels else ((0, 0, 0), anchor.shape)
+    if (shape := tuple(np.subtract(high, low).tolist())) == anchor.shape:
+        return anchor, resampled(volume, anchor).warned(note)
+    if not anchor.is_labels:
+        return anchor, resampled(volume, anchor).warned(f"{note}; any labels that lie outside that file are lost")
+    grown = padded(anchor, np.negative(low).tolist(), shape, max_voxels)
+    whole, within = resampled(volume, grown), tuple(slice(-a, n - a) for a, n in zip(low, anchor.shape, strict=True))
+    inner = whole.voxels[(slice(None), *within)]
+    if np.count_nonzero(inner) == np.count_nonzero(whole.voxels):
+        return anchor, replace(whole, voxels=inner).warned(note)
+    return grown, whole.warned(f"{note}, which is taken as background where it does not reach")
 
 
-def _reads_both_ways(volume: Volume) -> bool:
-    """Whether an array saved as (z, y, x) would pass for (x, y, z)."""
-    return volume.shape[: volume.rank] == volume.shape[: volume.rank][::-1]
+def _laid_over(anchor: Volume, stored: Volume, aligned: Volume, reading: Reading, both: str) -> Volume | None:
+    """With the geometry ignored. Headers that put two files far apart are not trusted for their directions either."""
+    trusted = reading.always_turn or not (anchor.placed and stored.placed) or roughly_coincide(aligned, anchor)
+    for volume in (aligned,) if trusted else (stored, aligned):
+        if volume.shape == anchor.shape:
+            how = "the arrays are laid on each other " + ("as stored" if volume is stored else "once turned alike")
+            return replace(volume, warnings=(*volume.warnings, f"the geometry is ignored, and {how}: {both}"))
+    if np.abs(np.subtract(aligned.shape, anchor.shape)).max() <= reading.allowed_shape_difference:
+        message = f"the label with shape {aligned.shape} was resized to match the image with shape {anchor.shape}"
+        return stretched(aligned, anchor).warned(message)
+    return None
 
 
 def _fitted(anchor: Volume, stored: Volume, reading: Reading) -> tuple[Volume, Volume]:
-    """The anchor, enlarged if it is a cropped segmentation, and the other file's voxels on its grid."""
-    volume, placed = stored, anchor.placed and stored.placed
-    if placed:
-        volume = turned(stored, anchor.affine)
-        anchor, volume = _uncropped(anchor, volume, reading.max_voxels)
-        alike = _offset(volume, anchor) == [0, 0, 0]
+    """The anchor, enlarged if it has to be, and the other file's voxels on its grid."""
+    if _is_blank(stored):
+        return anchor, replace(stored, voxels=no_structures(anchor.shape, layers=len(stored.voxels)))
+    if placed := anchor.placed and stored.placed:
+        anchor, volume = _uncropped(anchor, turned(stored, anchor.affine), reading.max_voxels)
+        alike = offset(volume, anchor) == [0, 0, 0]
     else:
-        if {split_name(each.path)[1] for each in (anchor, stored)} == {"png", "npy"}:  # (x, y) against (row, column)
-            volume = replace(stored, voxels=stored.voxels.swapaxes(1, 2))
-        elif split_name(stored.path)[1] == "npy" and anchor.spaced and _reads_both_ways(stored):
-            volume = stored.warned(f"its axes are taken as those of {anchor.path}, x first; its shape cannot tell")
+        volume = _with_axes_of(anchor, stored)
         steps = zip(anchor.spacing, volume.spacing, anchor.shape, strict=True)
-        alike = not volume.spaced or all(n == 1 or math.isclose(a, b, rel_tol=_STEP) for a, b, n in steps)
+        alike = not volume.spaced or all(n == 1 or math.isclose(a, b, rel_tol=STEP) for a, b, n in steps)
     if alike and volume.shape == anchor.shape:
         return anchor, volume
 
     both = f"{describe(stored)}, but {describe(anchor)}"
     if reading.mismatch == "resample" and placed:
-        return anchor, _resampled(volume, anchor).warned(f"resampled to the nearest voxels of {anchor.path}")
-    if reading.mismatch == "ignore":
-        if volume.shape == anchor.shape:
-            return anchor, replace(volume, warnings=(*volume.warnings, f"the geometry is ignored: {both}"))
-        if np.abs(np.subtract(volume.shape, anchor.shape)).max() <= reading.allowed_shape_difference:
-            message = f"the label with shape {volume.shape} was resized to match the image with shape {anchor.shape}"
-            return anchor, _stretched(volume, anchor).warned(message)
+        return _resampled(anchor, volume, reading.max_voxels)
+    if reading.mismatch == "ignore" and (laid := _laid_over(anchor, stored, volume, reading, both)) is not None:
+        return anchor, laid
     raise FileError(f"the geometry differs: {both}", "shape")
 
 
@@ -181,7 +130,7 @@ def _respaced(volume: Volume, given: tuple[float, ...]) -> Volume:
         if (flat := volume.flat_axis) is None:
             raise FileError(f"--spacing has 2 values, but {describe(volume)}", "spacing")
         steps.insert(flat, volume.spacing[flat])
-    if volume.spaced and not np.allclose(steps[: volume.rank], volume.spacing[: volume.rank], _STEP, 0):
+    if volume.spaced and not np.allclose(steps[: volume.rank], volume.spacing[: volume.rank], STEP, 0):
         volume = volume.warned(f"--spacing replaces its own spacing of {figures(volume.spacing[: volume.rank])} mm")
     affine = volume.affine * [*np.divide(steps, volume.spacing), 1]
     return replace(volume, affine=affine, spacing=tuple(steps), spaced=True)
@@ -189,7 +138,7 @@ def _respaced(volume: Volume, given: tuple[float, ...]) -> Volume:
 
 def on_one_grid(volumes: Sequence[Volume], reading: Reading) -> list[Volume]:
     """All on the grid of the first, or of the first that says where it lies, and in that file's axis order."""
-    lead = max(range(len(volumes)), key=lambda i: (volumes[i].placed, volumes[i].spaced))
+    lead = max(range(len(volumes)), key=lambda i: (not _is_blank(volumes[i]), volumes[i].placed, volumes[i].spaced))
     fitted = list(volumes)
     for index, volume in enumerate(volumes):
         if index != lead:

@@ -1,4 +1,4 @@
-"""NIfTI-1, NIfTI-2 and Analyze. nibabel decodes the header; the voxels are read in place."""
+"""NIfTI-1, NIfTI-2 and Analyze, through nibabel."""
 
 from __future__ import annotations
 
@@ -6,30 +6,38 @@ import math
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from xml.etree import ElementTree
 
 import nibabel
 import numpy as np
-from numpy.typing import NDArray
+from numpy.lib.recfunctions import structured_to_unstructured
 
-from ._streams import opened, read_array
-from ._volume import Refused, Volume, channels_first, checked_count, figures, is_invertible, step_lengths, unplaced
+from ._nifti_space import located
+from ._scaling import scaled
+from ._streams import check_end, opened, read_voxels
+from ._volume import Refused, Segment, Volume, channels_first, checked_count
 
-_PER_MM = {1: 1e-3, 3: 1e3}  # by the code of the spatial unit: metres and microns
-_ROUNDING = 1e-4  # relative; fields that differ by less agree
+_HALF = re.compile(r"(?i)\.(hdr|img)(\.gz)?$")
+_MOST_EXTENSION_BYTES = 16 << 20
+
+_extensions: Any = nibabel.nifti1.Nifti1Extensions
 
 
-def _partner(path: Path, extension: str) -> Path:
-    """The other half of a .hdr and .img pair."""
-    stem = re.sub(r"(?i)\.(hdr|img)(\.gz)?$", "", path.name)
-    endings = (extension, extension + ".gz", extension.upper(), extension.upper() + ".GZ")
-    for ending in endings:
+def _half(path: Path, extension: str) -> Path:
+    """One half of a .hdr and .img pair. A .nii file is both."""
+    if not _HALF.search(path.name):
+        return path
+    stem = _HALF.sub("", path.name)
+    for ending in extension, extension + ".gz", extension.upper(), extension.upper() + ".GZ":
         if (other := path.with_name(stem + ending)).exists():
             return other
     raise Refused(f"its other half, {stem}{extension}, is missing")
 
 
-def _header(block: bytes) -> Any:
+def _header(stream: IO[bytes]) -> Any:
+    """Unchecked, since nibabel's checks print, and replace a spacing of 0 by 1."""
+    block = stream.read(540)
     kinds: tuple[Any, ...] = nibabel.Nifti2Header, nibabel.Nifti1Header, nibabel.Spm2AnalyzeHeader
     for kind in kinds:
         if kind.may_contain_header(block):
@@ -38,87 +46,72 @@ def _header(block: bytes) -> Any:
     raise Refused("it is cut short within its header" if sizes & {348, 540} else "it is not a NIfTI file")
 
 
-def _scaled(array: NDArray[Any], slope: float, inter: float) -> NDArray[Any]:
-    """The true values: whole numbers stay integers, and floats are no wider than the stored precision needs."""
-    if array.dtype.kind in "iu" and array.itemsize <= 4 and slope.is_integer() and inter.is_integer():
-        ends = [int(end) * int(slope) for end in (array.min(), array.max(), 1)]
-        reach = max(map(abs, [*ends, *(end + int(inter) for end in ends), int(inter)]))
-        if reach < 2**31:
-            result: NDArray[Any] = array.astype(np.int16 if reach < 2**15 else np.int32)
-            result *= int(slope)
-            result += int(inter)
-            return result
-    narrow = array.itemsize <= 2 or (array.dtype.kind, array.itemsize) == ("f", 4)
-    result = np.empty_like(array, np.float32 if narrow else np.float64)
-    for index in np.ndindex(array.shape[2:]):
-        result[(..., *index)] = array[(..., *index)].astype(np.float64) * slope + inter
-    return result
+def _label_table(stream: IO[bytes], header: Any) -> tuple[Segment, ...]:
+    """The names in the Caret extension, which TotalSegmentator and Connectome Workbench write."""
+    size = int(header["vox_offset"]) - header.sizeof_hdr - 4
+    if not (isinstance(header, nibabel.Nifti1Header) and 0 < size <= _MOST_EXTENSION_BYTES):
+        return ()
+    stream.seek(header.sizeof_hdr)
+    if stream.read(4)[:1] == b"\0":
+        return ()
+    try:
+        extensions = _extensions.from_fileobj(stream, size, header.endianness != nibabel.volumeutils.native_code)
+    except nibabel.spatialimages.HeaderDataError:
+        return ()  # nifti1.h has readers pass over extensions that are badly formed
+    texts = [text for each in extensions if b"<LabelTable" in (text := each.content)]
+    try:
+        entries = ElementTree.fromstring(texts[0]).findall(".//LabelTable[1]/Label") if texts else []
+        names = {int(entry.attrib["Key"]): (entry.text or "").strip() for entry in entries}
+    except (ElementTree.ParseError, KeyError, ValueError) as error:
+        raise Refused(f"its table of label names is damaged ({error})") from None
+    return tuple(Segment(value, name, 0, value) for value, name in names.items() if value != 0)
 
 
-def _placed(volume: Volume, header: Any, per_mm: float) -> Volume:
-    """Takes the sform, else the qform, and warns where the header disagrees with itself."""
-    forms = {}
-    for name in "sform", "qform":
-        if header[f"{name}_code"] > 0:
-            try:
-                affine = np.diag([1 / per_mm] * 3 + [1.0]) @ getattr(header, f"get_{name}")()
-            except (ValueError, nibabel.spatialimages.HeaderDataError):
-                affine = np.zeros((4, 4))
-            if volume.shape[2] == 1 and not affine[:3, 2].any():
-                affine[:3, 2] = np.cross(affine[:3, 0], affine[:3, 1])
-            if is_invertible(affine):
-                forms[name] = affine
-            else:
-                volume = volume.warned(f"its {name} is not a valid transform, and is not used")
-    if not forms:
-        return volume
-    used, affine = next(iter(forms.items()))
-    steps, rank = step_lengths(affine), volume.rank
-    if volume.spaced and np.allclose(steps[:rank], volume.spacing[:rank], _ROUNDING, 0):
-        steps = volume.spacing[:rank] + steps[rank:]  # pixdim is free of the rounding of an oblique matrix
-        if len(forms) == 2 and not np.allclose(affine, forms["qform"], 0, 0.01 * min(steps)):
-            volume = volume.warned("its sform and qform conflict; the sform is used")
-    else:
-        pixdim = figures((header["pixdim"][1 : rank + 1] / per_mm).tolist())
-        volume = volume.warned(
-            f"its {used} (spacing {figures(steps[:rank])}) conflicts with its pixdim ({pixdim}); the {used} is used"
-        )
-    return replace(volume, affine=affine, spacing=steps, placed=True, spaced=True)
+def _data_type(header: Any) -> np.dtype[Any]:
+    try:
+        dtype: np.dtype[Any] = header.get_data_dtype()
+    except KeyError:
+        raise Refused(f"its header gives the unknown data type {header['datatype']}") from None
+    if not dtype.itemsize:
+        raise Refused(f"it has the data type {header.get_value_label('datatype')}: save it as integers or floats")
+    return dtype
+
+
+def _slope_and_intercept(header: Any) -> tuple[float, float]:
+    """nifti1.h scales only by a slope that is finite and not 0."""
+    if isinstance(header, nibabel.Nifti1Header) and not math.isfinite(header["scl_inter"]):
+        header["scl_inter"] = 0
+    slope, intercept = header.get_slope_inter()
+    return (1.0, 0.0) if slope is None else (float(slope), float(intercept or 0))
 
 
 def read_nifti(path: Path, max_voxels: int) -> Volume:
-    paired = re.search(r"(?i)\.(hdr|img)(\.gz)?$", path.name)
-    with opened(_partner(path, ".hdr") if paired else path) as stream:
-        header = _header(stream.read(540))
-    axes = int(header["dim"][0])
-    if not 1 <= axes <= 7:
+    with opened(_half(path, ".hdr")) as stream:
+        header = _header(stream)
+        segments = _label_table(stream, header)
+    if not 1 <= (axes := int(header["dim"][0])) <= 7:
         raise Refused(f"its header gives {axes} as the number of axes")
-    shape = header.get_data_shape()
-    checked_count(shape, max_voxels)
-    try:
-        dtype = header.get_data_dtype()
-    except KeyError:
-        raise Refused(f"its header gives the unknown data type {header['datatype']}") from None
-    with opened(_partner(path, ".img") if paired else path) as stream:
-        stream.seek(max(int(header["vox_offset"]), 0 if paired else header.sizeof_hdr + 4))
-        if dtype.names:  # RGB or RGBA
-            array = np.moveaxis(read_array(stream, (len(dtype.names), *shape), np.dtype(np.uint8)), 0, -1)
-        else:
-            array = read_array(stream, shape, dtype)
+    shape, dtype = header.get_data_shape(), _data_type(header)
+    checked_count((*shape, len(dtype.names)) if dtype.names else shape, max_voxels)
+    with opened(_half(path, ".img")) as stream:
+        start = max(int(header["vox_offset"]), 0 if _HALF.search(path.name) else header.sizeof_hdr + 4)
+        array = read_voxels(stream, shape, dtype, start)
+        notes = check_end(stream, array.nbytes, may_be_padded=True)
 
-    slope, inter = header.get_slope_inter()
-    quantum = 0.0
-    if slope is not None and (slope, inter or 0) != (1, 0) and array.dtype.kind in "iuf":
-        quantum = abs(slope) if array.dtype.kind != "f" else 0.0
-        array = _scaled(array, float(slope), float(inter or 0))
+    (slope, intercept), quantum = _slope_and_intercept(header), 0.0
+    if dtype.names:  # RGB or RGBA, which is never scaled
+        array = structured_to_unstructured(array)
+    elif (slope, intercept) != (1, 0) and dtype.kind in "iuf":
+        array, quantum = scaled(array, slope, intercept), abs(slope) if dtype.kind != "f" else 0.0
+    voxels = channels_first(array, range(min(axes, 3)))
+    volume = located(path, voxels, header).warned(*notes)
+    return replace(volume, quantum=quantum, colours=bool(dtype.names), segments=segments if len(voxels) == 1 else ())
 
-    is_nifti, rank = isinstance(header, nibabel.Nifti1Header), min(axes, 3)
-    per_mm = _PER_MM.get(int(header["xyzt_units"]) % 8, 1.0) if is_nifti else 1.0
-    pixdim = [float(step) / per_mm for step in header["pixdim"][1:4]]
-    if shape[2:3] == (1,) and not 0 < abs(pixdim[2]) < math.inf:
-        pixdim[2] = 1.0
-    volume = replace(unplaced(path, channels_first(array, range(rank)), rank, pixdim), quantum=quantum)
-    if not is_nifti:
-        return volume
-    header["pixdim"][0] = -1 if header["pixdim"][0] < 0 else 1  # the standard reads a handedness of 0 as 1
-    return _placed(volume, header, per_mm)
+
+def nifti_segments(path: Path) -> tuple[Segment, ...]:
+    with opened(_half(path, ".hdr")) as stream:
+        return _label_table(stream, _header(stream))
+
+
+def nifti_companions(path: Path) -> list[Path]:
+    return [_half(path, ".hdr"), _half(path, ".img")]

@@ -1,45 +1,34 @@
-"""NRRD through pynrrd, and the segments that 3D Slicer lists in its header."""
+"""Where a NRRD file lies, and the segments that 3D Slicer lists in its header."""
 
 from __future__ import annotations
 
-import io
 import itertools
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-import nrrd
 import numpy as np
 from numpy.typing import NDArray
 
-from ._streams import gzip, read_array
-from ._volume import Refused, Segment, Volume, channels_first, checked_count, placed_at, unplaced
+from ._nrrd_data import read_array, read_header
+from ._units import in_mm
+from ._volume import Refused, Segment, Volume, channels_first, placed_at, unplaced
 
-Header = dict[str, Any]
-
-_MM_PER_UNIT = {"m": 1e3, "cm": 10.0, "nm": 1e-6} | dict.fromkeys(
-    ("um", "\N{MICRO SIGN}m", "\N{GREEK SMALL LETTER MU}m", "micron", "microns", "micrometer", "micrometre"), 1e-3
-)
 _SPATIAL_KINDS = {"domain", "space", "???", "none"}
-_DETOURS = {"data file", "datafile", "line skip", "lineskip", "byte skip", "byteskip"}
+_COLOUR_KINDS = {"rgb-color", "rgba-color", "3-color", "4-color"}
 
 
-def _array(path: Path, file: IO[bytes], header: Header) -> NDArray[Any]:
-    if header.keys() & _DETOURS or header["encoding"] not in ("raw", "gzip", "gz"):
-        try:
-            array: NDArray[Any] = nrrd.read_data(header, file, str(path))
-        except (nrrd.NRRDError, ValueError) as error:
-            raise Refused(f"it is cut short or damaged ({error})") from None
-        return array
-    # pynrrd would copy the voxels twice and skip gzip's checksum, so it only names the type, by reading one voxel.
-    one_voxel = {**header, "encoding": "raw", "dimension": 1, "sizes": np.array([1])}
-    dtype = nrrd.read_data(one_voxel, io.BytesIO(bytes(8))).dtype
-    return read_array(file if header["encoding"] == "raw" else gzip.open(file), header["sizes"].tolist(), dtype)
+def _spatial_axes(header: dict[str, Any]) -> list[int]:
+    if "space directions" in header:
+        is_spatial = [step is not None and np.isfinite(step).all() for step in header["space directions"]]
+    else:
+        is_spatial = [kind.lower() in _SPATIAL_KINDS for kind in header.get("kinds", ["domain"] * header["dimension"])]
+    return [axis for axis, spatial in enumerate(is_spatial) if spatial][:3]
 
 
-def _segments(header: Header, layers: int) -> tuple[Segment, ...]:
+def _segments(header: dict[str, Any]) -> tuple[Segment, ...]:
     """A segment's label is its value, or the next free number where an earlier layer has taken that."""
-    found = []
+    found, layers = [], int(np.delete(header["sizes"], _spatial_axes(header)).prod())
     for number in itertools.takewhile(
         lambda n: f"Segment{n}_ID" in header or f"Segment{n}_Name" in header, range(2**31)
     ):
@@ -65,33 +54,38 @@ def _to_ras(space: str) -> NDArray[np.float64]:
     return np.diag([1.0 if letter in "ras" else -1.0 for letter in letters] + [1.0])
 
 
-def read_nrrd(path: Path, max_voxels: int) -> Volume:
-    with path.open("rb") as file:
-        # Given bytes, pynrrd drops every accent from the names of segments and data files.
-        header = nrrd.read_header(line.decode("utf-8", "surrogateescape") for line in file)
-        if missing := {"sizes", "dimension", "type", "encoding"} - header.keys():
-            raise Refused(f"it is cut short or damaged: its header lacks {', '.join(sorted(missing))}")
-        checked_count(header["sizes"], max_voxels)
-        array = _array(path, file, header)
+def _in_space(path: Path, voxels: NDArray[Any], header: dict[str, Any], spatial: list[int]) -> Volume:
+    """Each of the space's axes has a unit of its own."""
+    steps = np.column_stack([np.asarray(header["space directions"][axis], float)[:3] for axis in spatial])
+    units = header.get("space units") or [""]
+    mm, notes = in_mm((units + units[-1:] * 2)[: len(steps)])
+    origin = header.get("space origin", np.zeros(3))[: len(steps)]
+    return placed_at(path, voxels, (steps.T * mm).T, origin * mm, _to_ras(header.get("space", ""))).warned(*notes)
 
-    if "space directions" in header:
-        steps = {
-            axis: np.asarray(step, float)
-            for axis, step in enumerate(header["space directions"])
-            if step is not None and np.isfinite(step).all()
-        }
-        spatial = list(steps)[:3]
-        voxels = channels_first(array, spatial)
-        scale = _MM_PER_UNIT.get(header.get("space units", [""])[0].strip('"').lower(), 1.0)
-        matrix = np.column_stack([steps[axis][:3] for axis in spatial]) * scale
-        origin = header.get("space origin", np.zeros(3))[:3] * scale
-        volume = placed_at(path, voxels, matrix, origin, _to_ras(header.get("space", "")))
-    else:
-        kinds = header.get("kinds", ["domain"] * array.ndim)
-        spatial = [axis for axis, kind in enumerate(kinds) if kind.lower() in _SPATIAL_KINDS][:3]
-        units = header.get("units", [""] * array.ndim)
-        spacing = None
-        if "spacings" in header:
-            spacing = [header["spacings"][a] * _MM_PER_UNIT.get(units[a].strip('"').lower(), 1.0) for a in spatial]
-        volume = unplaced(path, channels_first(array, spatial), len(spatial), spacing)
-    return replace(volume, segments=_segments(header, len(volume.voxels)))
+
+def _by_axis(path: Path, voxels: NDArray[Any], header: dict[str, Any], spatial: list[int]) -> Volume:
+    if "spacings" not in header:
+        return unplaced(path, voxels, len(spatial))
+    mm, notes = in_mm(header["units"][axis] if "units" in header else "" for axis in spatial)
+    return unplaced(path, voxels, len(spatial), header["spacings"][spatial] * mm).warned(*notes)
+
+
+def read_nrrd(path: Path, max_voxels: int) -> Volume:
+    header = read_header(path)
+    array, fields = read_array(header, max_voxels), header.fields
+    spatial, segments = _spatial_axes(fields), _segments(fields)
+    volume = (_in_space if "space directions" in fields else _by_axis)(
+        path, channels_first(array, spatial), fields, spatial
+    )
+    colours = any(kind.lower() in _COLOUR_KINDS for kind in fields.get("kinds", ()))
+    # A Slicer segmentation may have no segment at all.
+    cropped = bool(segments) or any(name.startswith("Segmentation_") for name in fields)
+    return replace(volume, segments=segments, cropped=cropped, colours=colours)
+
+
+def nrrd_segments(path: Path) -> tuple[Segment, ...]:
+    return _segments(read_header(path).fields)
+
+
+def nrrd_companions(path: Path) -> list[Path]:
+    return read_header(path).files

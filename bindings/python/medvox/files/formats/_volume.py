@@ -33,7 +33,7 @@ class Refused(Exception):
 
 
 class Segment(NamedTuple):
-    """One structure of a Slicer segmentation: the voxels of one layer that hold one value."""
+    """One structure that a file lists: the voxels of one layer that hold one value."""
 
     label: int
     name: str
@@ -56,7 +56,18 @@ class Volume:
     spaced: bool = True
     #: The gap between values that the file's scaled integers can hold, else 0.
     quantum: float = 0.0
+    #: The structures that the file lists. With any, the channels are layers, each a label map.
     segments: tuple[Segment, ...] = ()
+    #: Whether the channels are grey, or red, green and blue, and perhaps alpha, by the file's own word.
+    colours: bool = False
+    #: Whether the format may leave out the empty voxels around its segments, as Slicer and DICOM-SEG do.
+    cropped: bool = False
+    #: Whether it was read as labels, so that 0 is background and may be added around it.
+    is_labels: bool = False
+    #: Whether its compression changes values, as JPEG's does.
+    lossy: bool = False
+    #: The family of its format, such as "NIfTI", "picture" or "array".
+    family: str = ""
     warnings: tuple[str, ...] = ()
 
     @property
@@ -74,12 +85,19 @@ class Volume:
             return self.voxels, self.spacing
         return self.voxels.squeeze(axis + 1), self.spacing[:axis] + self.spacing[axis + 1 :]
 
-    def warned(self, message: str) -> Volume:
-        return replace(self, warnings=(*self.warnings, f"{self.path}: {message}"))
+    def warned(self, *messages: str) -> Volume:
+        return replace(self, warnings=(*self.warnings, *(f"{self.path}: {message}" for message in messages)))
 
 
 def figures(values: Iterable[float], between: str = " x ") -> str:
     return between.join(str(value) if isinstance(value, int) else f"{value + 0.0:.6g}" for value in values)
+
+
+def integer_type(least: int, most: int) -> np.dtype[Any]:
+    for kind in np.uint8, np.int16, np.uint16, np.int32, np.int64:
+        if np.iinfo(kind).min <= least and most <= np.iinfo(kind).max:
+            return np.dtype(kind)
+    raise Refused(f"it holds values from {least:g} to {most:g}, which cannot be labels")
 
 
 def checked_count(shape: Iterable[Any], max_voxels: int) -> int:

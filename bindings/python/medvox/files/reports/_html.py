@@ -132,11 +132,15 @@ def page(title: str, source: str, result: Result, facts: dict[str, object], sect
     if result.partial:
         left = f"the run was interrupted before {len(result.not_run)} of the cases" if result.not_run else ""
         lost = f"{len(result.failed)} of the cases failed" if result.failed else ""
-        parts.append(tag("p", f"Partial result: {', and '.join(filter(None, (lost, left)))}.", style="partial"))
+        skipped = f"{len(result.skipped)} of the cases were skipped" if result.skipped else ""
+        parts.append(
+            tag("p", f"Partial result: {', and '.join(filter(None, (lost, left, skipped)))}.", style="partial")
+        )
     facts = {"cases": len(result.finished), "failed": len(result.failed), **facts}
     parts.append(tag("dl", *(tag("div", tag("dt", name), tag("dd", value)) for name, value in facts.items())))
     if result.partial:
         missing = [*result.failed, *((case, "not run") for case in result.not_run)]
+        missing += [(case, "skipped: it has no prediction") for case in result.skipped]
         parts.append(section("Cases without a result", "", listing(("Case", "Cause"), missing, "")))
     parts += sections
     if result.warnings:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -12,8 +13,7 @@ from numpy.typing import NDArray
 
 from ..._stats.datastats import per_axis
 from ..._table import Table
-from ..formats._labels import mask
-from ..formats._streams import zlib
+from ..formats._segments import mask
 from ..formats._volume import Volume
 
 _PER_CASE = 6

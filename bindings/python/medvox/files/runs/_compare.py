@@ -5,34 +5,31 @@ from __future__ import annotations
 import inspect
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..._distances import compare as arrays
 from ..._native import convert
 from ..._table import Table, roles_of, with_roles
-from .._results import Comparison, Result
-from ..formats import _labels
-from ..formats._geometry import Reading, on_one_grid, to_ras
-from ..formats._read import printable, read_labels
-from ..formats._volume import MAX_VOXELS, FileError, PathLike, Volume
+from .._results import Comparison, Problem, Result
+from ..formats._geometry import Reading
+from ..formats._volume import MAX_VOXELS, PathLike
+from ..layouts._cases import Case
+from ..layouts._dataset_json import naming_for, shown
+from ..layouts._pairing import MISSING, match
 from ..reports._compare import compare_report
-from ..reports._slices import Picture, worst_slices
-from ._cases import Case, match
-from ._dataset import naming_for
-from ._run import account, concluded, refuse_unknown, run, saving, together, worker_count
-from ._save import as_json, beside, is_json, is_stream, prepare, save
+from ._journal import effective, journal_at, journal_path
+from ._label_files import numbering_for
+from ._outputs import check_name, prepare
+from ._run import Runner, concluded, refuse_unknown, saving, worker_count
+from ._save import Content, beside, is_json, is_stream, save
+from ._scoring import Scorer, Scores, no_rows
+from ._texts import account, as_csv, as_json
 
 _OPTIONS = inspect.signature(arrays.compare).parameters.keys() - {"pred", "ref", "spacing", "channels", "batch"}
-
-
-class _Scores(NamedTuple):
-    table: Table
-    names: dict[int, str]
-    pictures: list[Picture]
 
 
 def _stacked(tables: Sequence[Table]) -> Table:
@@ -40,80 +37,6 @@ def _stacked(tables: Sequence[Table]) -> Table:
     roles = roles_of(max(tables, key=lambda table: len(table.columns)))
     columns = {c: np.concatenate([t[c] if c in t else np.full(len(t), -1) for t in tables]) for c in roles}
     return with_roles(columns, roles)
-
-
-class _Pair:
-    """The two maps of a case in RAS order, in 2D if they have one slice."""
-
-    def __init__(self, pred: Volume, ref: Volume, options: Mapping[str, Any]) -> None:
-        self.volumes, self.options = (to_ras(pred), to_ras(ref)), options
-        self.flat = self.volumes[1].flat_axis
-        self.spacing = self.volumes[1].squeezed(self.flat)[1]
-
-    def members(self, label: int) -> Sequence[int]:
-        """The labels that make up a row."""
-        regions = self.options.get("regions")
-        return [label] if regions is None else list(regions.values())[label]
-
-    def _of_overlapping(self) -> Table:
-        """Overlapping segments fit no label map. Their combinations do, and each row is then a region of those."""
-        regions, ignore = self.options.get("regions"), self.options.get("ignore")
-        labels: Any = self.options.get("labels")
-        if regions is None and labels is None:
-            labels = sorted(set().union(*map(_labels.present, self.volumes)) - {ignore})
-        rows = {label: [label] for label in labels} if regions is None else regions
-        if not rows:
-            return _no_rows(self.options)
-        maps, combinations = _labels.by_combination(self.volumes, set().union(*rows.values()))
-        absent, ignored = len(combinations), len(combinations) + 1
-        if ignore is not None:
-            maps[1][_labels.mask(self.volumes[1], [ignore])] = ignored
-        coded = {
-            key: [place for place, held in enumerate(combinations) if not held.isdisjoint(members)] or [absent]
-            for key, members in rows.items()
-        }
-        if isinstance(tolerance := self.options.get("tolerance"), Mapping):
-            # A tolerance may be for a label that has no row, but not for such a region. These rows are cut off below.
-            coded |= {key: [absent] for key in tolerance if key not in coded}
-        pred, ref = maps if self.flat is None else (values.squeeze(self.flat) for values in maps)
-        options: dict[str, Any] = {
-            **self.options,
-            "labels": None,
-            "regions": coded,
-            "ignore": None if ignore is None else ignored,
-        }
-        table = arrays.compare(pred, ref, self.spacing, **options)
-        if regions is not None:
-            return table
-        columns = {name: values[: len(rows)] for name, values in table.to_dict().items() if name != "region"}
-        return with_roles({**columns, "label": list(rows)}, roles_of(table) | {"label": "key"})
-
-    def scores(self) -> Table:
-        if any(map(_labels.has_overlap, self.volumes)):
-            return self._of_overlapping()
-        pred, ref = (_labels.flattened(volume).squeezed(self.flat)[0][0] for volume in self.volumes)
-        return arrays.compare(pred, ref, self.spacing, **self.options)
-
-
-def _score(reading: Reading, options: Mapping[str, Any], draw: bool, case: Case) -> tuple[_Scores, list[str]]:
-    paths = [path for path in (case.labels, *case.files) if path]
-    ref, pred = together([partial(read_labels, path, reading.max_voxels, reading.argmax) for path in paths])
-    ref, pred = on_one_grid([ref, _labels.numbered_like(pred, ref)], reading)
-    if not ref.spaced:
-        raise FileError(f"neither {pred.path} nor {ref.path} holds a spacing: give it in mm with --spacing", "spacing")
-    pair = _Pair(pred, ref, options)
-    table = pair.scores()
-    notes = [*pred.warnings, *ref.warnings] + ["neither file holds a label, so the case has no rows"] * (not len(table))
-    names = {s.label: printable(s.name) for volume in (pred, ref) for s in volume.segments if s.name}
-    pictures = worst_slices(pair.volumes, table, pair.members, options.get("ignore")) if draw else []
-    return _Scores(table, names, pictures), notes
-
-
-def _no_rows(options: Mapping[str, Any]) -> Table:
-    """The columns that these options give. Bad options raise here, once, and not in every case."""
-    voxel = np.zeros((1, 1, 1), np.uint8)
-    table = arrays.compare(voxel, voxel, 1, **options)
-    return with_roles({name: column[:0] for name, column in table.to_dict().items()}, roles_of(table))
 
 
 def _checked(options: dict[str, Any]) -> dict[str, Any]:
@@ -134,7 +57,7 @@ def _named(table: Table, names: Sequence[str]) -> Table:
 
 
 def _comparison(
-    cases: list[tuple[Case, _Scores]], outcome: Result, empty: Table, given: Mapping[int, str], method: dict[str, Any]
+    cases: list[tuple[Case, Scores]], outcome: Result, empty: Table, given: Mapping[int, str], method: dict[str, Any]
 ) -> Comparison:
     """Names that are `given` go before those in the files."""
     rows = _stacked([scores.table for _, scores in cases] or [empty])
@@ -151,22 +74,44 @@ def _comparison(
     )
 
 
+def _doubts_of_tolerance(table: Table, options: Mapping[str, Any]) -> list[Problem]:
+    tolerance = options.get("tolerance")
+    if not isinstance(tolerance, Mapping) or options["regions"] is not None or not len(table):
+        return []
+    held = set(table["label"][table["pred_count"] + table["ref_count"] > 0].tolist())
+    notes = []
+    if unused := set(map(int, tolerance)).difference(held, options.get("labels") or ()):
+        notes.append(f"there is a tolerance for the labels {shown(unused)}, which no case holds")
+    if lacking := held.difference(tolerance):
+        notes.append(f"the labels {shown(lacking)} have no tolerance, so their surface Dice is NaN")
+    return [Problem("", note) for note in notes]
+
+
 def document(result: Comparison, statistic: str, skip_misses: bool) -> dict[str, Any]:
     """All but the rows, for JSON."""
     method = {"statistic": statistic, "skip_misses": bool(skip_misses)}
     return {"n_cases": len(result.finished), **account(result), **method, "summary": list(result.summary)}
 
 
-def _save(result: Comparison, output: PathLike | None, summary: PathLike | None, facts: dict[str, Any]) -> None:
-    # The summary goes first, so that new rows never lie beside an older run's word that all is complete.
+def _account_path(output: PathLike | None, summary: PathLike | None) -> Path | None:
+    """Rows in CSV have the account beside them, unless the summary holds it."""
+    if output is None or is_json(output) or is_stream(Path(output)) or (summary is not None and is_json(summary)):
+        return None
+    return beside(output, "_summary.json")
+
+
+def _contents(
+    result: Comparison, output: PathLike | None, summary: PathLike | None, facts: dict[str, Any]
+) -> dict[PathLike, Content]:
+    contents: dict[PathLike, Content] = {}
     if summary is not None:
-        save(summary, as_json(facts) if is_json(summary) else result.summary.to_csv())
-    if output is not None and is_json(output):
-        save(output, as_json({**facts, "rows": list(result.table)}))
-    elif output is not None:
-        if not is_stream(Path(output)) and not (summary is not None and is_json(summary)):
-            save(beside(output, "_summary.json"), as_json(facts))
-        save(output, result.table.to_csv())
+        contents[summary] = as_json(facts) if is_json(summary) else as_csv(result.summary, result)
+    if (path := _account_path(output, summary)) is not None:
+        contents[path] = as_json(facts)
+    if output is not None:
+        rows = result.table
+        contents[output] = as_json({**facts, "rows": list(rows)}) if is_json(output) else as_csv(rows, result)
+    return contents
 
 
 def compare(
@@ -186,9 +131,13 @@ def compare(
     executor: Executor | None = None,
     workers: int | None = None,
     progress: bool = False,
+    missing: str = "fail",
+    resume: bool = False,
     **options: Any,
 ) -> Comparison:
-    """Scores two files, or two folders matched by case name. A bad case goes into `failed`, and the others finish.
+    """Scores two files, or two folders or patterns matched by case name.
+
+    A pattern is a path with {case} in it. A bad case goes into `failed`, and the others finish.
 
     Args:
         output: A .json file for everything, or a CSV file for the rows, with the rest in NAME_summary.json.
@@ -203,28 +152,40 @@ def compare(
         executor: Runs the cases. Its workers must see the files at the same paths.
         workers: Without an executor, the number of cases in flight.
         progress: Show a bar if standard error is a terminal.
+        missing: A reference without a prediction can "fail", be scored against an "empty" one, or be left out: "skip".
+        resume: Take up the cases that an interrupted or killed run with the same outputs and options has finished.
         options: Those of `medvox.compare`, such as `percentiles`, `tolerance`, `convention` and `device`.
 
     Raises:
         Interrupted: On Ctrl-C, once the finished cases are saved.
     """
-    reading, plan = Reading(spacing, mismatch, argmax, max_voxels), match(pred, ref, ("prediction", "reference"))
-    naming, options = naming_for(dataset_json, (ref, pred), plan), _checked(options)
-    if options.get("labels") is None and options.get("regions") is None:
+    convert.choice("missing", missing, dict.fromkeys(MISSING))
+    reading, plan = Reading(spacing, mismatch, argmax, max_voxels), match(pred, ref, missing=missing)
+    options = {"regions": None} | _checked(options)
+    naming = naming_for(dataset_json, (ref, pred), plan, options)
+    if options.get("labels") is None and options["regions"] is None:
         options["regions"] = naming.regions
     if options.get("ignore") is None:
         options["ignore"] = naming.ignore
     method: dict[str, Any] = {"statistic": statistic, "skip_misses": skip_misses}
-    empty = _no_rows(options if executor is None else {**options, "device": None})  # the GPU may be the workers' alone
+    empty = no_rows(options if executor is None else {**options, "device": None})  # the GPU may be the workers' alone
     arrays.aggregate(empty, **method)
-    prepare(output, summary, report)
+    check_name(output, "CSV", "JSON")
+    check_name(summary, "CSV", "JSON")
+    check_name(report, "HTML")
+    path, workers = journal_path((output, summary, report), resume), worker_count(workers)
+    prepare(plan, output, _account_path(output, summary), summary, report)
 
-    work = partial(_score, reading, options, report is not None)
-    cases, outcome = run(work, plan, executor, worker_count(workers), progress)
-    with saving() as held:
-        result = _comparison(cases, outcome, empty, naming.names, method)
-        _save(result, output, summary, document(result, **method))
-        if report is not None:
-            pictures = {case.name: scores.pictures for case, scores in cases}
-            save(report, compare_report(result, pictures, f"{pred} against {ref}", statistic, skip_misses))
+    scorer = Scorer(reading, naming, numbering_for(plan, naming, predictions=True), options, report is not None)
+    with journal_at(path, (replace(scorer, options={}), effective(options)), resume, plan) as journal:
+        finished, outcome = Runner(journal, executor, workers, progress).run(scorer, plan)
+        with saving() as held:
+            cases = [(case, Scores.restored(journal.entry(key)[0])) for case, key in finished]
+            result = _comparison(cases, outcome, empty, naming.names, method)
+            result.warnings.extend(_doubts_of_tolerance(result.table, options))
+            contents = _contents(result, output, summary, document(result, **method))
+            if report is not None:
+                pictures = {case.name: scores.pictures for case, scores in cases}
+                contents[report] = compare_report(result, pictures, f"{pred} against {ref}", statistic, skip_misses)
+            save(contents)
     return concluded(result, held)

@@ -8,7 +8,8 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -17,22 +18,15 @@ from tqdm import tqdm
 from ..._errors import ArgumentError, Error
 from ..._native.convert import integer
 from .._results import Interrupted, Problem, Result
-from ..formats._read import printable
-from ._cases import Case, Plan
+from ..formats._formats import printable
+from ..layouts._cases import Case, Plan
+from ._journal import Journal
 
 _Value = TypeVar("_Value")
 _Result = TypeVar("_Result", bound=Result)
 
-
-def account(result: Result) -> dict[str, Any]:
-    """The part that every saved summary has."""
-    return {
-        "partial": result.partial,
-        "interrupted": bool(result.not_run),
-        "failed_cases": [{"case": case, "cause": message} for case, message in result.failed],
-        "not_run": result.not_run,
-        "warnings": [{"case": case, "message": message} for case, message in result.warnings],
-    }
+#: Gives a case's value, made of what JSON can hold, and its warnings.
+Work = Callable[[Case], tuple[Any, Sequence[str]]]
 
 
 @contextmanager
@@ -90,7 +84,7 @@ def _cause(error: BaseException) -> str:
     return str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
 
 
-def _attempt(work: Callable[[Case], tuple[_Value, Sequence[str]]], case: Case) -> tuple[_Value, Sequence[str]] | str:
+def _attempt(work: Work, case: Case) -> tuple[Any, Sequence[str]] | str:
     """A failure comes back as text: an exception's traceback would keep the case's voxels alive."""
     try:
         return work(case)
@@ -98,7 +92,7 @@ def _attempt(work: Callable[[Case], tuple[_Value, Sequence[str]]], case: Case) -
         return _cause(error)
 
 
-def _collect(executor: Executor, work: Any, cases: list[Case], record: Callable[[int, Any], None]) -> None:
+def _collect(executor: Executor, work: Work, cases: dict[int, Case], record: Callable[[int, Any], None]) -> None:
     """Submits every case. The executor's workers bound the memory, since a case that waits is only its paths."""
     futures: dict[Future[Any], int] = {}
     done: SimpleQueue[Future[Any]] = SimpleQueue()
@@ -109,9 +103,10 @@ def _collect(executor: Executor, work: Any, cases: list[Case], record: Callable[
         except Exception as error:  # a worker was lost for good
             outcome = _cause(error)
         record(futures[future], outcome)
+        del futures[future]
 
     try:
-        for index, case in enumerate(cases):
+        for index, case in cases.items():
             try:
                 future = executor.submit(_attempt, work, case)
             except Exception as error:
@@ -119,60 +114,91 @@ def _collect(executor: Executor, work: Any, cases: list[Case], record: Callable[
                 continue
             futures[future] = index
             future.add_done_callback(done.put)
-        left = len(futures)
-        while left:
-            try:
+        while futures:
+            with suppress(Empty):
                 take(done.get(timeout=0.2))  # The signal may reach another thread, which would not wake this one.
-                left -= 1
-            except Empty:
-                pass
     except KeyboardInterrupt:
         for future in [future for future in reversed(futures) if not future.cancel() and future.done()]:
             take(future)
         raise
-
-
-def run(
-    work: Callable[[Case], tuple[_Value, Sequence[str]]],
-    plan: Plan,
-    executor: Executor | None,
-    workers: int,
-    progress: bool,
-) -> tuple[list[tuple[Case, _Value]], Result]:
-    """The value of each finished case in the plan's order, and the account. `work` also returns the case's warnings.
-
-    Without an executor the cases run on `workers` threads, or with 0, on the calling one.
-    """
-    outcomes: dict[int, tuple[_Value, Sequence[str]] | str] = {}
-    own = ThreadPoolExecutor(workers) if executor is None and workers else None
-    bar = tqdm(total=len(plan.cases), unit="case", leave=False, disable=None if progress else True)
-
-    def record(index: int, outcome: Any) -> None:
-        outcomes[index] = outcome
-        bar.update(len(outcomes) - bar.n)
-
-    try:
-        if chosen := executor or own:
-            _collect(chosen, work, plan.cases, record)
-        else:
-            for index, case in enumerate(plan.cases):
-                record(index, _attempt(work, case))
-    except KeyboardInterrupt:
-        pass  # `concluded` raises it again
     finally:
-        bar.close()
-        if own:
-            own.shutdown(wait=False, cancel_futures=True)
+        for future in futures:
+            future.cancel()
 
-    values, failed, not_run, notes = [], list(plan.failed), [], list(plan.warnings)
-    for index, case in enumerate(plan.cases):
-        outcome = outcomes.get(index)
-        if outcome is None:
-            not_run.append(case.name)
-        elif isinstance(outcome, str):
-            failed.append(Problem(case.name, outcome))
-        else:
-            values.append((case, outcome[0]))
-            notes += [Problem(case.name, message) for message in outcome[1]]
-    failed, notes = ([Problem(case, printable(message)) for case, message in each] for each in (failed, notes))
-    return values, Result([case.name for case, _ in values], failed, not_run, notes)
+
+@dataclass(frozen=True)
+class Runner:
+    """Without an executor the cases run on `workers` threads, or with 0, on the calling one."""
+
+    journal: Journal
+    executor: Executor | None
+    workers: int
+    progress: bool
+
+    def _work_off(self, work: Work, cases: dict[int, Case], record: Callable[[int, Any], None]) -> None:
+        own = ThreadPoolExecutor(self.workers) if self.executor is None and self.workers else None
+        try:
+            if chosen := self.executor or own:
+                _collect(chosen, work, cases, record)
+            else:
+                for index, case in cases.items():
+                    record(index, _attempt(work, case))
+        except KeyboardInterrupt:
+            self.journal.is_needed = True  # `concluded` raises it again
+        finally:
+            if own:
+                own.shutdown(wait=False, cancel_futures=True)
+
+    def run(
+        self,
+        work: Work,
+        plan: Plan,
+        step: str = "",
+        still_holds: Callable[[Any], bool] | None = None,
+        check: Callable[[Case, Any], None] | None = None,
+    ) -> tuple[list[tuple[Case, str]], Result]:
+        """Each finished case in the plan's order, with its key in the journal; and the account.
+
+        Args:
+            step: Tells apart two passes over one case.
+            still_holds: Whether a value of an earlier run can be taken up.
+            check: Sees each new value, and may end the run with an error.
+        """
+        journal, keys = self.journal, [self.journal.key(case, step) for case in plan.cases]
+        notes: dict[int, Sequence[str]] = {}
+        causes: dict[int, str] = {}
+        for index, key in enumerate(keys):
+            if key in journal:
+                value, messages = journal.entry(key)
+                if still_holds is None or still_holds(value):
+                    notes[index] = messages
+        bar = tqdm(
+            total=len(keys), initial=len(notes), unit="case", leave=False, disable=None if self.progress else True
+        )
+
+        def record(index: int, outcome: Any) -> None:
+            if isinstance(outcome, str):
+                causes[index] = outcome
+            else:
+                if check is not None:
+                    check(plan.cases[index], outcome[0])
+                journal.add(keys[index], *outcome)
+                notes[index] = outcome[1]
+            bar.update(len(notes) + len(causes) - bar.n)
+
+        with bar:
+            self._work_off(work, {index: case for index, case in enumerate(plan.cases) if index not in notes}, record)
+        return [(plan.cases[index], keys[index]) for index in sorted(notes)], _account(plan, notes, causes)
+
+
+def _account(plan: Plan, notes: dict[int, Sequence[str]], causes: dict[int, str]) -> Result:
+    names = [case.name for case in plan.cases]
+    failed = [*plan.failed, *((names[index], causes[index]) for index in sorted(causes))]
+    warned = [*plan.warnings, *((names[index], message) for index in sorted(notes) for message in notes[index])]
+    return Result(
+        finished=[names[index] for index in sorted(notes)],
+        failed=[Problem(case, printable(message)) for case, message in failed],
+        not_run=[name for index, name in enumerate(names) if index not in notes and index not in causes],
+        warnings=[Problem(case, printable(message)) for case, message in warned],
+        skipped=tuple(plan.skipped),
+    )

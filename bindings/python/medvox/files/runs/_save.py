@@ -1,29 +1,18 @@
-"""Writes outputs so that a reader sees the old file or the whole new one."""
+"""Saves all outputs of a run or none, so that a reader sees the old files or the whole new ones."""
 
 from __future__ import annotations
 
-import json
 import os
 import shutil
-import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-import yaml
-
-from ..._table_json import json_value
-from ..formats._read import split_name
 from ..formats._volume import FileError, PathLike
 
-_BaseDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-
-
-class _Dumper(_BaseDumper):  # type: ignore[misc]
-    def ignore_aliases(self, data: object) -> bool:
-        return True
+#: A text, whole or in pieces.
+Content = str | Iterable[str]
 
 
 def is_stream(path: Path) -> bool:
@@ -33,48 +22,76 @@ def is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise FileError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def prepare(*paths: PathLike | None) -> None:
-    """Makes the folders of these outputs, and fails before the work if any cannot be written."""
-    outputs = [Path(path) for path in paths if path is not None]
-    for path in outputs:
-        with _writing(path):
-            if path.is_dir() or split_name(path)[1]:
-                raise FileError(f"cannot write {path}: it names {'a folder' if path.is_dir() else 'a scan'}")
-            if outputs.count(path) > 1:
-                raise FileError(f"cannot write {path}: two outputs have that name")
-            if not is_stream(path):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                tempfile.TemporaryFile(dir=path.parent).close()
+def _hidden_beside(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}.tmp")
 
 
-def save(path: PathLike, content: str | bytes, durable: bool = True) -> None:
-    """`durable` waits for the disk, so that the file is also whole after a power cut."""
-    path = Path(path)
-    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
-    with _writing(path):
-        if is_stream(path):
-            with path.open("ab") as stream:
-                stream.write(data)
-            return
-        target = Path(os.path.realpath(path))
-        temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
-        try:
-            with temporary.open("xb") as file:
-                file.write(data)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
+def _write(path: Path, mode: str, content: Content, durable: bool) -> None:
+    with path.open(mode) as file:
+        for text in [content] if isinstance(content, str) else content:
+            file.write(text.encode("utf-8", "backslashreplace"))
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _put_in_place(sources: Mapping[Path, Path | None]) -> None:
+    """Renames each source to its target, or removes a target that has none. A failure undoes it all."""
+    earlier: dict[Path, Path | None] = {}
+    try:
+        for target, source in sources.items():
+            with writing(target):
+                kept = _hidden_beside(target) if target.is_file() else None
+                if kept is not None:
+                    try:
+                        os.link(target, kept)  # so that the name is never absent
+                    except OSError:  # as on FAT, and on some network drives
+                        target.rename(kept)
+                earlier[target] = kept
+                if source is None:
+                    target.unlink(missing_ok=True)
+                else:
+                    source.replace(target)
+    except BaseException:
+        for target, kept in earlier.items():
             with suppress(OSError):
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
-        finally:
+                if kept is None:
+                    target.unlink()
+                else:
+                    kept.replace(target)
+        raise
+    finally:
+        for target, kept in earlier.items():
+            if kept is not None and (target.exists() or sources[target] is None):
+                kept.unlink(missing_ok=True)
+
+
+def save(contents: Mapping[PathLike, Content], moves: Mapping[Path, Path | None] | None = None) -> None:
+    """Everything is first written under another name. `moves` has files that are written already, by their targets."""
+    streams = {Path(path): content for path, content in contents.items() if is_stream(Path(path))}
+    written: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            if Path(path) not in streams:
+                target = Path(os.path.realpath(path))
+                written[target] = _hidden_beside(target)
+                with writing(Path(path)):
+                    _write(written[target], "xb", content, durable=True)
+                with suppress(OSError):
+                    shutil.copymode(target, written[target])
+        for stream, content in streams.items():
+            with writing(stream):
+                _write(stream, "ab", content, durable=False)
+        _put_in_place({**(moves or {}), **written})
+    finally:
+        for temporary in written.values():
             temporary.unlink(missing_ok=True)
 
 
@@ -84,17 +101,3 @@ def beside(path: PathLike, ending: str) -> Path:
 
 def is_json(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".json"
-
-
-def _strict(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
-    return [_strict(item) for item in value] if isinstance(value, list) else json_value(value)
-
-
-def as_json(document: dict[str, Any]) -> str:
-    return json.dumps(_strict(document), indent=1, allow_nan=False) + "\n"
-
-
-def as_yaml(document: dict[str, Any]) -> str:
-    return str(yaml.dump(document, Dumper=_Dumper, default_flow_style=None, sort_keys=False))
