@@ -6,7 +6,8 @@ import importlib
 import locale
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from ._volume import LPS_TO_RAS, Refused, Volume, channels_first, checked_count, placed_at, unplaced
 
-_ASKING = threading.Lock()
+_LOCALE = threading.Lock()
 _MM_PER_ANGSTROM = 1e-7
 #: What ITK's readers take for granted. Formats that are not listed state neither a unit nor the patient's axes.
 _ASSUMED = {"HDF5ImageIO": "", "GiplImageIO": "its axes are taken to run left, back and up, as ITK does"}
@@ -39,14 +40,20 @@ def _spelled(path: Path) -> str:
         raise Refused("SimpleITK cannot open a path that is not UTF-8") from None
 
 
-def reader_name(path: Path) -> str:
-    """That of ITK's reader for the file, such as "VTKImageIO", or "" if it has none."""
-    with _ASKING:
-        before = locale.setlocale(locale.LC_ALL)  # One of the readers that ITK asks leaves the process in the C locale.
+@contextmanager
+def _keeping_the_locale() -> Iterator[None]:
+    """ITK's reader of VTK files leaves the process in the C locale, where Python opens text files as ASCII."""
+    with _LOCALE:
+        before = locale.setlocale(locale.LC_ALL)
         try:
-            return str(_itk().ImageFileReader.GetImageIOFromFileName(_spelled(path)))
+            yield
         finally:
             locale.setlocale(locale.LC_ALL, before)
+
+
+def reader_name(path: Path) -> str:
+    """That of ITK's reader for the file, such as "VTKImageIO", or "" if it has none."""
+    return str(_itk().ImageFileReader.GetImageIOFromFileName(_spelled(path)))
 
 
 def read_with(name: str, path: Path, max_voxels: int, mm: float, check: Callable[[int, int], None] | None) -> Volume:
@@ -77,7 +84,8 @@ def read_with(name: str, path: Path, max_voxels: int, mm: float, check: Callable
 def read_other(path: Path, max_voxels: int) -> Volume:
     if not (name := reader_name(path)):
         raise Refused("it is in none of the formats that medvox or SimpleITK reads: save it as NIfTI or NRRD")
-    volume = read_with(name, path, max_voxels, 1.0, None)
+    with _keeping_the_locale():
+        volume = read_with(name, path, max_voxels, 1.0, None)
     if name == "MRCImageIO":  # of electron microscopes, so that there is no patient
         return unplaced(path, volume.voxels, volume.rank, [step * _MM_PER_ANGSTROM for step in volume.spacing])
     assumed = _ASSUMED.get(name, "its spacing is taken as mm and its axes as left, back and up, as ITK does")
