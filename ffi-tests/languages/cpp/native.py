@@ -18,6 +18,8 @@ BACKENDS = {"cpu": {}, "cuda": STANDIN}
 # Blocks that the loaded driver still points into at exit are no leaks. The stand-in's fibers have stacks 128 KiB apart,
 # and valgrind must take a jump between two for a switch rather than for a large frame.
 VALGRIND = ["valgrind", "-q", "--error-exitcode=99", "--max-stackframe=32768", "--leak-check=full"]
+# The stand-in resumes a kernel after a page fault, which needs every register to be up to date at each access.
+VALGRIND += ["--px-default=allregs-at-mem-access", "--px-file-backed=allregs-at-mem-access"]
 VALGRIND += [f"--{option}-leak-kinds=definite,indirect" for option in ("show", "errors-for")]
 MEMCHECK, MEMCHECK_FLAGS = (VALGRIND, []) if shutil.which("valgrind") else ([], ["-fsanitize=address"])
 
