@@ -209,4 +209,4 @@ def test_the_cases_of_an_analysis_stay_whole_off_the_heap():
     assert json.loads(Path("d_by_case.json").read_text()) == result.datastats
     for cases in result.cases, pickle.loads(pickle.dumps(result)).cases:
         assert medvox.Summary(cases).to_bytes() == result.summary.to_bytes()
-    assert not any("_handle" in vars(case) for case in result.cases)
+    assert all(callable(case._source) for case in result.cases)

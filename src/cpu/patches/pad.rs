@@ -50,13 +50,7 @@ pub fn extend(workers: Workers, mut out: ViewMut, inside: &[Range<usize>], mode:
 }
 
 /// Fills `line` on both sides of `inside`. `values` is room for what lies inside.
-fn extend_line<T: Element>(
-    mut line: LineMut<T>,
-    inside: Range<usize>,
-    values: &mut [T],
-    mode: Computed,
-    end: T,
-) {
+fn extend_line<T: Element>(mut line: LineMut<T>, inside: Range<usize>, values: &mut [T], mode: Computed, end: T) {
     let length = line.as_line().len();
     // Integers are rounded as NumPy rounds them.
     let is_integer = !T::DTYPE.is_float() && T::DTYPE != DType::Bool;

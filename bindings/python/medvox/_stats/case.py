@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -47,8 +47,13 @@ def from_bytes(kind: str, data: Any) -> Handle:
 class CaseStats:
     """What `case_stats` found, as tables. A table of something that was not measured has no rows."""
 
-    def __init__(self, handle: Handle) -> None:
-        self._handle = handle
+    def __init__(self, handle: Handle | Callable[[], Handle]) -> None:
+        self._source = handle
+
+    @property
+    def _handle(self) -> Handle:
+        """A case that is kept on disk is restored for each use."""
+        return self._source() if callable(self._source) else self._source
 
     @cached_property
     def geometry(self) -> Table:

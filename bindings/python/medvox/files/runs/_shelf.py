@@ -7,9 +7,7 @@ import tempfile
 import threading
 import weakref
 from pathlib import Path
-from typing import Any
 
-from ..._native.library import Handle
 from ..._stats.case import CaseStats, from_bytes
 from ._journal import scratch_file
 from ._save import writing
@@ -27,28 +25,11 @@ class Shelf:
             place = self._file.seek(0, os.SEEK_END)
             self._file.write(data)
             self._file.flush()
-        return _Shelved(self, place, len(data))
+        return CaseStats(lambda: from_bytes("case", self._read(place, len(data))))
 
-    def read(self, place: int, size: int) -> bytes:
+    def _read(self, place: int, size: int) -> bytes:
         with self._lock:
             if self._file.name is not None and hasattr(os, "pread"):  # A forked child shares the file's position.
                 return os.pread(self._file.fileno(), size, place)
             self._file.seek(place)
             return self._file.read(size)
-
-
-class _Shelved(CaseStats):
-    """Restored for each use. It keeps only the tables that it has been asked for."""
-
-    def __init__(self, shelf: Shelf, place: int, size: int) -> None:
-        self._shelf, self._place, self._size = shelf, place, size
-
-    @property
-    def _handle(self) -> Handle:  # type: ignore[override]
-        return from_bytes("case", self.to_bytes())
-
-    def to_bytes(self) -> bytes:
-        return self._shelf.read(self._place, self._size)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return CaseStats.from_bytes, (self.to_bytes(),)
