@@ -31,7 +31,7 @@
 #include <stdint.h>
 
 // The ABI that this header describes. It rises when something is added; nothing is ever removed or changed.
-#define MEDVOX_ABI_VERSION 2
+#define MEDVOX_ABI_VERSION 3
 
 // Run on the GPU that holds any of a call's tensors, else on the CPU.
 #define MEDVOX_DEVICE_AUTO 0
@@ -290,7 +290,8 @@ typedef struct medvox_call {
   size_t struct_size;
   // The `cudaStream_t` or `CUstream` for GPU work. NULL: the legacy default stream.
   void *stream;
-  // Called as each stage starts, and about every 20 ms within a stage on the CPU. It must not throw.
+  // Called as each stage starts, and about every 20 ms within a stage on the CPU. A call that succeeds ends with
+  // 1. It must not throw.
   medvox_progress progress;
   // Passed to `progress`.
   void *progress_data;
@@ -865,6 +866,15 @@ medvox_status medvox_grid_select(const struct medvox_grid *grid,
                                  struct medvox_grid **selected,
                                  struct medvox_error *error);
 
+// As `medvox_grid_select`, with progress. Millions of scores take seconds. The call's stream is not used.
+medvox_status medvox_grid_select_with(const struct medvox_grid *grid,
+                                      const double *scores,
+                                      size_t score_count,
+                                      const struct medvox_select_options *options,
+                                      struct medvox_grid **selected,
+                                      const struct medvox_call *call,
+                                      struct medvox_error *error);
+
 // Frees a grid. Work that is enqueued with it, and grids made from it, are not affected.
 void medvox_grid_free(struct medvox_grid *grid);
 
@@ -1065,6 +1075,13 @@ medvox_status medvox_summary_table(const struct medvox_summary *summary,
                                    const char *name,
                                    struct medvox_table **table,
                                    struct medvox_error *error);
+
+// As `medvox_summary_table`, with progress. Millions of components take seconds. The call's stream is not used.
+medvox_status medvox_summary_table_with(const struct medvox_summary *summary,
+                                        const char *name,
+                                        struct medvox_table **table,
+                                        const struct medvox_call *call,
+                                        struct medvox_error *error);
 
 // Sets `*size` to the length of the stored form, and writes it to `bytes` unless that is NULL. It fails if `capacity`
 // is less. The form carries a format version and a checksum, and every later medvox reads it.

@@ -11,14 +11,21 @@
 #ifndef MEDVOX_HPP
 #define MEDVOX_HPP
 
+// Xlib defines Status as a macro. A program that includes it says medvox::StatusCode in place of medvox::Status.
+#pragma push_macro("Status")
+#undef Status
+
 #include "medvox/context.hpp"
 #include "medvox/device.hpp"
 #include "medvox/distances.hpp"
 #include "medvox/error.hpp"
 #include "medvox/options.hpp"
 #include "medvox/patches.hpp"
+#include "medvox/shape.hpp"
 #include "medvox/stats.hpp"
 #include "medvox/table.hpp"
 #include "medvox/tensor.hpp"
+
+#pragma pop_macro("Status")
 
 #endif

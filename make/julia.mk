@@ -26,3 +26,8 @@ else
 	$(WITH_MEDVOX) $(ON_STANDIN) JULIA_DEPOT_PATH="$(CURDIR)/target/julia-depot:" \
 		"$(JULIA)" --startup-file=no --project=bindings/julia --compile=min -O0 ffi-tests/languages/julia/runtests.jl $(JULIA_FILES)
 endif
+
+.PHONY: bench-julia
+bench-julia: library ## Time the first and the later calls of Julia's functions
+	$(WITH_MEDVOX) JULIA_DEPOT_PATH="$(CURDIR)/target/julia-depot:" \
+		"$(JULIA)" --startup-file=no --project=bindings/julia benches/first_call.jl

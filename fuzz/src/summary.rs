@@ -1,7 +1,7 @@
 //! Damaged bytes of a summary or a case.
 
 use medvox::model::stats::summary::format::{Kind, decode, encode};
-use medvox::model::{Result, Status};
+use medvox::model::{Progress, Result, Status};
 use medvox::ops;
 
 const TABLES: [&str; 8] =
@@ -22,7 +22,7 @@ pub fn check(bytes: &[u8]) {
         assert_eq!(encode(&restored, kind).unwrap(), stored);
         for _ in 0..2 {
             for name in TABLES {
-                no_bug(ops::stats::summary::table(&summary, name));
+                no_bug(ops::stats::summary::table(Progress::default().stage(), &summary, name));
             }
             no_bug(summary.merge(&restored));
         }

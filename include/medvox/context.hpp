@@ -7,6 +7,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 #include "error.hpp"
@@ -38,12 +39,30 @@ class Context {
   std::shared_ptr<medvox_context> handle_;
 };
 
+// A callback for `Call::progress`. One that returns nothing never cancels.
+class Progress : public std::function<bool(double share)> {
+  using Base = std::function<bool(double share)>;
+
+ public:
+  Progress() = default;
+
+  template <class Callback, std::enable_if_t<std::is_convertible_v<Callback, Base>, int> = 0>
+  Progress(Callback callback) : Base(std::move(callback)) {}
+
+  template <class Callback, std::enable_if_t<std::is_void_v<std::invoke_result_t<Callback&, double>>, int> = 0>
+  Progress(Callback callback)
+      : Base([report = std::function<void(double)>(std::move(callback))](double share) {
+          if (report) report(share);
+          return false;
+        }) {}
+};
+
 struct Call {
   // A `cudaStream_t` or `CUstream`. Null: the legacy default stream.
   void* stream = nullptr;
   // Gets the share done, from 0 to 1, on the calling thread. Returning true cancels the call, which then throws
   // Status::cancelled. An exception cancels it too, and is thrown on to the caller.
-  std::function<bool(double share)> progress{};
+  Progress progress{};
 };
 
 namespace detail {

@@ -59,9 +59,9 @@ class DeviceBuffer {
   int device_id() const noexcept { return device_id_; }
 
   // All of the buffer, in C order.
-  View<T> view(Shape shape) & { return whole(data(), std::move(shape)); }
-  View<const T> view(Shape shape) const& { return whole(data(), std::move(shape)); }
-  void view(Shape) && = delete;
+  View<T> view(AnyShape shape) & { return whole(data(), std::move(shape)); }
+  View<const T> view(AnyShape shape) const& { return whole(data(), std::move(shape)); }
+  void view(AnyShape) && = delete;
 
  private:
   struct Free {

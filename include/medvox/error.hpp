@@ -4,6 +4,13 @@
 #ifndef MEDVOX_ERROR_HPP
 #define MEDVOX_ERROR_HPP
 
+#if !defined(__cpp_exceptions) && !defined(_CPPUNWIND)
+#error "medvox.hpp reports errors as exceptions. Turn them on, or use medvox.h, whose functions return a status."
+#endif
+#ifdef Status
+#error "Status is a macro here, as after <X11/Xlib.h>. Include <medvox.hpp> in place of its parts."
+#endif
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -42,6 +49,9 @@ enum class Status : medvox_status {
   format = MEDVOX_ERROR_FORMAT,
   internal = MEDVOX_ERROR_INTERNAL,
 };
+
+// The same, for programs in which Status is a macro.
+using StatusCode = Status;
 
 inline const char* status_name(Status status) noexcept {
   return medvox_status_name(static_cast<medvox_status>(status));

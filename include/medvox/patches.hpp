@@ -4,7 +4,9 @@
 #ifndef MEDVOX_PATCHES_HPP
 #define MEDVOX_PATCHES_HPP
 
+#include <iterator>
 #include <memory>
+#include <random>
 
 #include "context.hpp"
 #include "options.hpp"
@@ -15,6 +17,12 @@ inline namespace MEDVOX_DETAIL_ABI {
 
 // The index of a patch that lies nowhere and holds only the fill.
 inline constexpr std::int64_t filler = MEDVOX_FILLER;
+
+// For the options' `seed`, which is 0 unless it is set, so that a draw repeats.
+inline std::uint64_t fresh_seed() {
+  std::random_device source;
+  return std::uniform_int_distribution<std::uint64_t>()(source);
+}
 
 struct Patch {
   Shape location{};  // its corner in the image
@@ -29,7 +37,7 @@ class Grid {
  public:
   // A regular grid, with the last axis fastest. `shape` and `patch` cover the spatial axes only. Each list of the
   // options is empty, or has one value for each of those.
-  Grid(const Shape& shape, const Shape& patch, const GridOptions& options = {}) {
+  Grid(const AnyShape& shape, const AnyShape& patch, const GridOptions& options = {}) {
     const std::size_t axes = shape.size();
     detail::require_length("patch", patch.size(), axes);
     *this = make(medvox_grid_new, static_cast<std::int32_t>(axes), shape.data(), patch.data(),
@@ -40,7 +48,7 @@ class Grid {
   explicit Grid(medvox_grid* owned) : handle_(owned, medvox_grid_free) {}
 
   // Patches at the caller's corners, which may lie outside the image.
-  static Grid at(const Shape& shape, const Shape& patch, const std::vector<Shape>& locations) {
+  static Grid at(const AnyShape& shape, const AnyShape& patch, const std::vector<Shape>& locations) {
     detail::require_length("patch", patch.size(), shape.size());
     std::vector<std::int64_t> flat;
     for (const Shape& location : locations) {
@@ -57,8 +65,14 @@ class Grid {
 
   // `scores` may be empty if no threshold or order needs it.
   Grid select(const std::vector<double>& scores, const SelectOptions& options = {}) const {
-    const double* values = scores.empty() && size() > 0 ? nullptr : detail::never_null(scores);
-    return make(medvox_grid_select, get(), values, scores.size(), detail::pack(options).get());
+    return make(medvox_grid_select, get(), address_of(scores), scores.size(), detail::pack(options).get());
+  }
+
+  Grid select(const std::vector<double>& scores, const SelectOptions& options, const Call& call) const {
+    detail::Made<medvox_grid, medvox_grid_free> made;
+    detail::run(call, medvox_grid_select_with, get(), address_of(scores), scores.size(), detail::pack(options).get(),
+                &made.raw);
+    return Grid(made.take());
   }
 
   // The number of patches.
@@ -80,6 +94,32 @@ class Grid {
     }
     return one;
   }
+
+  // Gives each Patch in turn, by value.
+  class Iterator {
+   public:
+    using iterator_category = std::input_iterator_tag;
+    using value_type = Patch;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = Patch;
+
+    Iterator() = default;
+    Iterator(const Grid* grid, std::size_t index) noexcept : grid_(grid), index_(index) {}
+
+    Patch operator*() const { return (*grid_)[index_]; }
+    Iterator& operator++() noexcept { return *this = Iterator(grid_, index_ + 1); }
+    Iterator operator++(int) noexcept { return Iterator(grid_, index_++); }
+    bool operator==(const Iterator& other) const noexcept { return index_ == other.index_; }
+    bool operator!=(const Iterator& other) const noexcept { return index_ != other.index_; }
+
+   private:
+    const Grid* grid_ = nullptr;
+    std::size_t index_ = 0;
+  };
+
+  Iterator begin() const noexcept { return {this, 0}; }
+  Iterator end() const noexcept { return {this, size()}; }
 
   // Copies the patches of `image` into `patches`, of shape (N, patch...) or (N, C, patch...).
   void extract(const Context& context, const Tensor& image, const MutableTensor& patches,
@@ -121,6 +161,10 @@ class Grid {
     return Grid(made);
   }
 
+  const double* address_of(const std::vector<double>& scores) const {
+    return scores.empty() && size() > 0 ? nullptr : detail::never_null(scores);
+  }
+
   Shape geometry(std::size_t which) const {
     Shape values(static_cast<std::size_t>(spatial_axes()));
     std::int64_t* lists[4] = {};
@@ -133,7 +177,7 @@ class Grid {
 };
 
 // Pads as `numpy.pad` does. `before` has a width for each axis; what is left of the shape of `out` is the width after.
-inline void pad(const Context& context, const Tensor& image, const Shape& before, const MutableTensor& out,
+inline void pad(const Context& context, const Tensor& image, const AnyShape& before, const MutableTensor& out,
                 const PadOptions& options = {}, const Call& call = {}) {
   detail::require_length("before", before.size(), image.shape().size());
   detail::run(call, medvox_pad, context.get(), detail::Pass(image), before.data(), detail::pack(options).get(),

@@ -108,6 +108,9 @@ class Summary {
 
   // "counts", "crop", "foreground", "labels", "pooled", "geometry", "label_geometry" or "histogram".
   Table table(const std::string& name) const { return detail::named_table(medvox_summary_table, get(), name); }
+  Table table(const std::string& name, const Call& call) const {
+    return detail::tabulate(call, medvox_summary_table_with, get(), name.c_str());
+  }
   std::vector<std::uint8_t> to_bytes() const { return detail::stored(medvox_summary_to_bytes, get()); }
   medvox_summary* get() noexcept { return handle_.get(); }
   const medvox_summary* get() const noexcept { return handle_.get(); }

@@ -1,20 +1,17 @@
-// Borrowed arrays, and the spacing of their voxels.
+// Borrowed arrays.
 // SPDX-License-Identifier: Apache-2.0
 
 #ifndef MEDVOX_TENSOR_HPP
 #define MEDVOX_TENSOR_HPP
 
-#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
 #include "error.hpp"
+#include "shape.hpp"
 
 namespace medvox {
 inline namespace MEDVOX_DETAIL_ABI {
-
-// One value for each axis.
-using Shape = std::vector<std::int64_t>;
 
 // The bits of the 16-bit floats, for which C++17 has no types.
 struct Float16 {
@@ -59,9 +56,9 @@ struct Memory {
 class Tensor {
  public:
   // Strides count elements. None means C order.
-  Tensor(const void* data, medvox_dtype dtype, Shape shape, Shape strides = {}, Memory memory = {})
+  Tensor(const void* data, medvox_dtype dtype, AnyShape shape, AnyShape strides = {}, Memory memory = {})
       : data_(data), dtype_(dtype), shape_(std::move(shape)), strides_(std::move(strides)), memory_(memory) {
-    if (strides_.empty()) pack(true);
+    if (strides_.empty()) pack(shape_.size());
     detail::require_length("strides", strides_.size(), shape_.size());
   }
 
@@ -85,12 +82,14 @@ class Tensor {
   }
 
  protected:
-  // Sets the strides of C or of Fortran order. A product that wraps round belongs to a shape that the library refuses.
-  void pack(bool last_fastest) {
+  // Sets dense strides: C order for the `leading` axes, which are the slowest, and Fortran order for the others.
+  // A product that wraps round belongs to a shape that the library refuses.
+  void pack(std::size_t leading) {
+    if (leading > shape_.size()) throw Error(Status::shape, "there are fewer axes than " + std::to_string(leading));
     std::uint64_t step = 1;
     strides_.resize(shape_.size());
     for (std::size_t i = 0; i < shape_.size(); ++i) {
-      const std::size_t axis = last_fastest ? shape_.size() - 1 - i : i;
+      const std::size_t axis = leading + i < shape_.size() ? leading + i : shape_.size() - 1 - i;
       strides_[axis] = static_cast<std::int64_t>(step);
       step *= static_cast<std::uint64_t>(shape_[axis]);
     }
@@ -112,7 +111,7 @@ class Tensor {
 // The same for an output.
 class MutableTensor : public Tensor {
  public:
-  MutableTensor(void* data, medvox_dtype dtype, Shape shape, Shape strides = {}, Memory memory = {})
+  MutableTensor(void* data, medvox_dtype dtype, AnyShape shape, AnyShape strides = {}, Memory memory = {})
       : Tensor(data, dtype, std::move(shape), std::move(strides), memory) {}
   explicit MutableTensor(const medvox_tensor& raw) : Tensor(raw) {}
 
@@ -135,19 +134,26 @@ class View : public std::conditional_t<std::is_const_v<T>, Tensor, MutableTensor
   using Base = std::conditional_t<std::is_const_v<T>, Tensor, MutableTensor>;
 
  public:
-  View(T* data, Shape shape, Shape strides = {}, Memory memory = {})
+  View(T* data, AnyShape shape, AnyShape strides = {}, Memory memory = {})
       : Base(data, TypeOf<std::remove_cv_t<T>>::value, std::move(shape), std::move(strides), memory) {}
 
   // All of a contiguous container, such as a `std::vector`, in C order.
   template <class Container, class = decltype(std::declval<Container&>().data(), std::declval<Container&>().begin())>
-  View(Container& values, Shape shape) : View(values.data(), std::move(shape)) {
+  View(Container& values, AnyShape shape) : View(values.data(), std::move(shape)) {
     detail::require_elements("the container", values.size(), this->shape());
   }
 
+  // A temporary `std::span`, which owns nothing. A temporary container would leave the view dangling.
+  template <class Span, class = typename Span::element_type, class = decltype(std::declval<Span&>().data())>
+  View(Span&& values, AnyShape shape) : View(values, std::move(shape)) {}
+
   // The same address and shape with the first axis fastest, as NIfTI, ITK and Fortran store (x, y, z).
-  [[nodiscard]] View column_major() const {
+  [[nodiscard]] View column_major() const { return column_major(0); }
+
+  // The same for channels or patches that lie one after another: of (N, x, y, z), 1 axis is leading.
+  [[nodiscard]] View column_major(std::size_t leading_axes) const {
     View view = *this;
-    view.pack(false);
+    view.pack(leading_axes);
     return view;
   }
 
@@ -169,39 +175,11 @@ class View : public std::conditional_t<std::is_const_v<T>, Tensor, MutableTensor
 };
 
 template <class Container>
-View(Container& values, Shape) -> View<std::remove_pointer_t<decltype(values.data())>>;
-
-// The step along each spatial axis, in mm. Its length states how many axes are spatial: write {1, 1, 1} for voxels.
-class Spacing {
- public:
-  Spacing(std::initializer_list<double> steps) : Spacing(std::vector<double>(steps)) {}
-  Spacing(std::vector<double> steps) : steps_(std::move(steps)), axes_(steps_.size()) {}
-
-  // One spacing for each item of a batch, for `compare` and `surface_points`.
-  static Spacing per_item(const std::vector<std::vector<double>>& items) {
-    if (items.empty()) throw Error(Status::shape, "spacing has no items");
-    Spacing all(items.front());
-    for (std::size_t item = 1; item < items.size(); ++item) {
-      detail::require_length("the spacing of item " + std::to_string(item), items[item].size(), all.axes_);
-      all.steps_.insert(all.steps_.end(), items[item].begin(), items[item].end());
-    }
-    return all;
-  }
-
-  int spatial_axes() const noexcept { return static_cast<int>(axes_); }
-  const std::vector<double>& steps() const noexcept { return steps_; }
-
- private:
-  std::vector<double> steps_;
-  std::size_t axes_;
-};
+View(Container& values, AnyShape) -> View<std::remove_pointer_t<decltype(values.data())>>;
+template <class Span, class Element = typename Span::element_type>
+View(Span&& values, AnyShape) -> View<Element>;
 
 namespace detail {
-
-inline const double* steps(const Spacing& spacing, std::size_t items = 1) {
-  require_length("spacing", spacing.steps().size(), items * static_cast<std::size_t>(spacing.spatial_axes()));
-  return spacing.steps().data();
-}
 
 // A descriptor as an argument of a C function. No tensor gives NULL.
 class Pass {

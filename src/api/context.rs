@@ -127,7 +127,7 @@ impl<'a> Call<'a> {
             stream: gpu::Stream::default(),
             progress: progress.unwrap_or_default(),
         };
-        let outcome = guard(|| body(&call));
+        let outcome = guard(|| call.progress.ending(body(&call)));
         match callers_panic.take() {
             Some(payload) => panic::resume_unwind(payload),
             None => outcome,

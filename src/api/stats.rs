@@ -10,6 +10,7 @@ use super::context::Call;
 use super::error::{Result, guard};
 use super::spacing::spacing_of;
 use super::table::Table;
+use crate::model::Progress;
 use crate::model::options::{CaseStatsOptions, LabelStatsOptions};
 use crate::model::stats::summary;
 use crate::model::stats::summary::format::{Kind, decode, encode};
@@ -145,7 +146,12 @@ impl Summary {
     /// The table "counts", "geometry", "crop", "foreground", "pooled", "labels", "label_geometry" or "histogram", as
     /// `docs/statistics.md` defines them.
     pub fn table(&self, name: &str) -> Result<Table> {
-        guard(|| stats::summary::table(&self.0, name).map(Table::new))
+        guard(|| stats::summary::table(Progress::default().stage(), &self.0, name).map(Table::new))
+    }
+
+    /// As [`Self::table`], with the progress of `call`.
+    pub fn table_with(&self, call: Call, name: &str) -> Result<Table> {
+        call.run(|call| stats::summary::table(call.progress.stage(), &self.0, name).map(Table::new))
     }
 
     /// The stored form, as for [`Case::to_bytes`].

@@ -10,10 +10,13 @@ pub mod distances;
 pub mod labels;
 mod memory;
 pub mod patches;
+mod pool;
+mod scheduling;
 pub mod simd;
 pub mod stats;
 #[cfg(test)]
 mod testing;
 pub mod threads;
 
-pub use threads::{Pool, Workers};
+pub use pool::Pool;
+pub use threads::Workers;

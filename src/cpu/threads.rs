@@ -1,80 +1,18 @@
-//! The only place that starts threads. The calling thread works too, and alone reports progress.
+//! Shares a call's work among threads. The calling thread works too, and alone reports progress.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::sync::Mutex;
 
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
-
-use crate::model::{Error, Progress, Result, alloc};
-
-const REPORT_EVERY: Duration = Duration::from_millis(20);
-
-/// A context's helper threads, started on first use.
-///
-/// Threads do not survive `fork`, so the helpers belong to one process id, and a child process hangs its own on `next`.
-pub struct Pool {
-    threads: usize,
-    process: u32,
-    helpers: OnceLock<Option<Helpers>>,
-    next: OnceLock<Box<Pool>>,
-}
-
-struct Helpers {
-    pool: ThreadPool,
-    handles: Vec<JoinHandle<()>>,
-}
-
-impl Pool {
-    /// 0 threads means one for each core that the process may use.
-    pub fn new(threads: usize) -> Self {
-        let threads = match threads {
-            0 => std::thread::available_parallelism().map_or(1, usize::from),
-            _ => threads,
-        };
-        Self { threads, process: std::process::id(), helpers: OnceLock::new(), next: OnceLock::new() }
-    }
-
-    /// `None` where the system refuses more threads: the calling thread then does all the work.
-    fn helpers(&self) -> Option<&ThreadPool> {
-        if self.process != std::process::id() {
-            return self.next.get_or_init(|| Box::new(Self::new(self.threads))).helpers();
-        }
-        let start = || {
-            let mut handles = Vec::new();
-            let builder = ThreadPoolBuilder::new().num_threads(self.threads - 1).spawn_handler(|helper| {
-                handles.push(std::thread::Builder::new().name("medvox".into()).spawn(|| helper.run())?);
-                Ok(())
-            });
-            let pool = builder.build().ok()?;
-            Some(Helpers { pool, handles })
-        };
-        self.helpers.get_or_init(start).as_ref().map(|helpers| &helpers.pool)
-    }
-}
-
-impl Drop for Pool {
-    fn drop(&mut self) {
-        match self.helpers.take().flatten() {
-            Some(Helpers { pool, handles }) if self.process == std::process::id() => {
-                drop(pool);
-                handles.into_iter().for_each(|handle| drop(handle.join()));
-            }
-            // In a forked child the threads are gone, and their locks may be held for ever.
-            inherited => std::mem::forget(inherited),
-        }
-    }
-}
+use super::pool::{Pool, lock};
+use crate::model::{Error, Progress, Result, Stage, alloc};
 
 /// The threads of one call. Items go to whichever thread is free, so a result must not depend on who got which.
 #[derive(Clone, Copy)]
 pub struct Workers<'a> {
     pool: &'a Pool,
-    progress: &'a Progress<'a>,
     threads: usize,
-    /// The part of the call's progress that this stage covers.
-    span: (f64, f64),
+    /// The part of the call's progress that they cover.
+    pub progress: Stage<'a>,
 }
 
 struct Queue<I> {
@@ -84,10 +22,6 @@ struct Queue<I> {
     failure: Option<(usize, Error)>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// `0..length` in consecutive ranges of `size`.
 pub fn ranges(length: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Send + Clone {
     (0..length).step_by(size).map(move |start| start..length.min(start.saturating_add(size)))
@@ -95,7 +29,7 @@ pub fn ranges(length: usize, size: usize) -> impl ExactSizeIterator<Item = Range
 
 impl<'a> Workers<'a> {
     pub fn new(pool: &'a Pool, progress: &'a Progress<'a>) -> Self {
-        Self { pool, progress, threads: pool.threads, span: (0.0, 1.0) }
+        Self { pool, threads: pool.threads(), progress: progress.stage() }
     }
 
     pub fn threads(&self) -> usize {
@@ -109,16 +43,16 @@ impl<'a> Workers<'a> {
 
     /// The same threads, reporting progress in the part `from..to` of this stage.
     pub fn stage(self, from: f64, to: f64) -> Self {
-        Self { span: (self.overall(from), self.overall(to)), ..self }
+        Self { progress: self.progress.part(from, to), ..self }
     }
 
-    fn overall(&self, share: f64) -> f64 {
-        self.span.0 + share * (self.span.1 - self.span.0)
+    pub fn reporting_to(self, progress: Stage<'a>) -> Self {
+        Self { progress, ..self }
     }
 
     /// Reports a share of this stage from serial code, and fails if the caller cancels.
     pub fn report(&self, share: f64) -> Result<()> {
-        self.progress.report(self.overall(share))
+        self.progress.report(share)
     }
 
     pub fn for_each<I: Iterator + Send>(&self, items: I, work: impl Fn(I::Item) -> Result<()> + Sync) -> Result<()> {
@@ -190,23 +124,15 @@ impl<'a> Workers<'a> {
     /// Runs `drain` on up to `threads` threads. A panic on any of them resumes here once all have stopped.
     fn run(&self, threads: usize, items: usize, drain: &Drain) -> Result<()> {
         self.report(0.0)?;
-        let mut last = self.progress.is_watched().then(Instant::now);
-        let mut report = |index: usize| match last {
-            Some(time) if time.elapsed() >= REPORT_EVERY => {
-                last = Some(Instant::now());
-                self.report(index as f64 / items.max(index + 1) as f64)
-            }
-            _ => Ok(()),
-        };
-        let threads = threads.min(self.threads);
-        match (threads > 1).then(|| self.pool.helpers()).flatten() {
-            Some(pool) => pool.in_place_scope(|scope| {
-                (1..threads).for_each(|_| scope.spawn(|_| drain(&mut |_| Ok(()))));
-                drain(&mut report);
+        let own = || drain(&mut |index| self.progress.report_if_due(index as f64 / items.max(index + 1) as f64));
+        let mut outcome = Ok(());
+        match threads.min(self.threads) {
+            0 | 1 => own(),
+            threads => self.pool.share(threads - 1, &|| drain(&mut |_| Ok(())), own, || {
+                outcome = self.progress.report_if_due(0.0);
             }),
-            None => drain(&mut report),
         }
-        Ok(())
+        outcome
     }
 }
 

@@ -9,7 +9,7 @@ use crate::ops::{Call, Context};
 use crate::{export, gpu};
 
 /// The ABI that this header describes. It rises when something is added; nothing is ever removed or changed.
-pub const MEDVOX_ABI_VERSION: u32 = 2;
+pub const MEDVOX_ABI_VERSION: u32 = 3;
 
 /// Run on the GPU that holds any of a call's tensors, else on the CPU.
 pub const MEDVOX_DEVICE_AUTO: i32 = 0;
@@ -44,19 +44,27 @@ pub struct medvox_call {
     pub struct_size: usize,
     /// The `cudaStream_t` or `CUstream` for GPU work. NULL: the legacy default stream.
     pub stream: *mut c_void,
-    /// Called as each stage starts, and about every 20 ms within a stage on the CPU. It must not throw.
+    /// Called as each stage starts, and about every 20 ms within a stage on the CPU. A call that succeeds ends with
+    /// 1. It must not throw.
     pub progress: medvox_progress,
     /// Passed to `progress`.
     pub progress_data: *mut c_void,
 }
 
 pub unsafe fn call<'a>(context: *const medvox_context, call: *const medvox_call) -> Result<Call<'a>> {
-    // SAFETY: both are null or valid, and the callback may be called with its data until the export returns.
+    // SAFETY: both are null or valid.
     unsafe {
         let context = &args::required("context", context)?.0;
-        let medvox_call { stream, progress, progress_data, .. } = args::options("call", call)?;
-        let progress = progress.map(|report| Progress::new(move |share| report(progress_data, share) == 0));
-        Ok(Call { context, stream: gpu::Stream(stream as usize), progress: progress.unwrap_or_default() })
+        let stream = gpu::Stream(args::options("call", call)?.stream as usize);
+        Ok(Call { context, stream, progress: progress(call)? })
+    }
+}
+
+pub unsafe fn progress<'a>(call: *const medvox_call) -> Result<Progress<'a>> {
+    // SAFETY: null or valid, and the callback may be called with its data until the export returns.
+    unsafe {
+        let medvox_call { progress, progress_data, .. } = args::options("call", call)?;
+        Ok(progress.map(|report| Progress::new(move |share| report(progress_data, share) == 0)).unwrap_or_default())
     }
 }
 

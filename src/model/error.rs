@@ -67,8 +67,9 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Runs `body`, and turns its panic into an error.
+/// Runs `body` in the default floating-point mode, and turns its panic into an error.
 pub fn catch_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _mode = super::float_mode::DefaultFloats::enter();
     panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
         Err(Error::new(Status::Internal, format!("a bug in medvox: {}", text.unwrap_or("panic"))))

@@ -17,8 +17,8 @@ module Medvox
 using Libdl: Libdl
 using Serialization: Serialization
 
-# The time goes in the library, so compiling the conversions would only delay the first call.
-Base.Experimental.@compiler_options optimize=0 compile=min infer=false
+# The time goes in the library. Each conversion is compiled once for all types, ahead of time: see warm_up.jl.
+Base.Experimental.@compiler_options optimize=1 max_methods=1
 @nospecialize
 
 include("library.jl")
@@ -41,6 +41,8 @@ include("summary.jl")
 include("pad.jl")
 include("grid.jl")
 include("patches.jl")
+include("storage.jl")
+include("warm_up.jl")
 
 const PUBLIC = (
     :CaseStats, :DeviceArray, :Error, :Grid, :Summary, :Table, :aggregate, :batches, :case_stats, :compare,

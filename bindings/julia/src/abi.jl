@@ -4,7 +4,7 @@ module C
 
 using ..Medvox: entry_point
 
-const MEDVOX_ABI_VERSION = 2
+const MEDVOX_ABI_VERSION = 3
 const MEDVOX_DEVICE_AUTO = 0
 const MEDVOX_DEVICE_CPU = 1
 const MEDVOX_DEVICE_CUDA = 2
@@ -369,6 +369,9 @@ medvox_grid_subset(grid, indices, count, subset, error) =
 medvox_grid_select(grid, scores, score_count, options, selected, error) =
     @ccall $(entry_point(:medvox_grid_select))(grid::Ptr{medvox_grid}, scores::Ptr{Float64}, score_count::Csize_t, options::Ptr{medvox_select_options}, selected::Ptr{Ptr{medvox_grid}}, error::Ptr{medvox_error})::Int32
 
+medvox_grid_select_with(grid, scores, score_count, options, selected, call, error) =
+    @ccall $(entry_point(:medvox_grid_select_with))(grid::Ptr{medvox_grid}, scores::Ptr{Float64}, score_count::Csize_t, options::Ptr{medvox_select_options}, selected::Ptr{Ptr{medvox_grid}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
 medvox_grid_free(grid) =
     @ccall $(entry_point(:medvox_grid_free))(grid::Ptr{medvox_grid})::Cvoid
 
@@ -431,6 +434,9 @@ medvox_summary_merge(summary, other, error) =
 
 medvox_summary_table(summary, name, table, error) =
     @ccall $(entry_point(:medvox_summary_table))(summary::Ptr{medvox_summary}, name::Ptr{UInt8}, table::Ptr{Ptr{medvox_table}}, error::Ptr{medvox_error})::Int32
+
+medvox_summary_table_with(summary, name, table, call, error) =
+    @ccall $(entry_point(:medvox_summary_table_with))(summary::Ptr{medvox_summary}, name::Ptr{UInt8}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
 medvox_summary_to_bytes(summary, bytes, capacity, size, error) =
     @ccall $(entry_point(:medvox_summary_to_bytes))(summary::Ptr{medvox_summary}, bytes::Ptr{Cvoid}, capacity::Csize_t, size::Ptr{Csize_t}, error::Ptr{medvox_error})::Int32

@@ -2,7 +2,8 @@
 
 shown(value) = repr(value; context = :limit => true)
 
-listed(values::Union{AbstractArray,Tuple,AbstractSet,Base.Generator,Base.ValueIterator}) = Any[v for v in values][:]
+listed(values::Union{AbstractArray,AbstractSet,Base.Generator,Base.ValueIterator}) = Any[v for v in values][:]
+listed(values::Tuple) = tuple_items(values)
 listed(::Nothing) = Any[]
 listed(value) = Any[value]
 
@@ -16,7 +17,7 @@ function integer(name, value, least = typemin(Int64), most = typemax(Int64))
     return most > typemax(Int64) ? UInt64(value) : Int64(value)
 end
 
-doubles(name, values) = Float64[number(name, value) for value in listed(values)]
+doubles(name, values) = Float64[number(name, value) for value in listed(values)::Vector{Any}]
 int64s(name, values, limits...) = Int64[integer(name, value, limits...) for value in listed(values)]
 
 # Applies `f(name, value, ...)` unless the value is `nothing`.

@@ -29,19 +29,24 @@ struct Grid
     offset::Union{Dims,Nothing}
     pad::Symbol
     fill::Real
+    # What `serialize` needs beside the above: a regular grid's border, or the grid that a subset was taken from.
+    origin::Union{Symbol,Grid,Nothing}
 end
 
-# The grid that `f(arguments..., place, error)` makes.
-function new_grid(f, arguments...; pad, fill)
+Grid(handle, shape, patch, stride, offset, pad, fill) = Grid(handle, shape, patch, stride, offset, pad, fill, nothing)
+
+# The grid that `f(arguments..., place)` makes.
+function new_grid(f, arguments...; pad, fill, origin = nothing)
     # A bad mode or fill is refused now, and not at its first use.
     choice("pad", pad, GRID_PAD_MODES)
     number("fill", fill)
-    handle = owned(place -> checked(f, arguments..., place), C.medvox_grid, C.medvox_grid_free)
+    handle = owned(place -> f(arguments..., place), C.medvox_grid, C.medvox_grid_free)
     lists = [zeros(Int64, C.medvox_grid_spatial_axes(handle)) for _ in 1:4]
     checked(C.medvox_grid_geometry, handle, lists...)
     shape, patch, stride, offset = map(Tuple, lists)
     is_regular = stride[1] != 0
-    return Grid(handle, shape, patch, is_regular ? stride : nothing, is_regular ? offset : nothing, Symbol(pad), fill)
+    stride, offset = is_regular ? (stride, offset) : (nothing, nothing)
+    return Grid(handle, shape, patch, stride, offset, Symbol(pad), fill, origin)
 end
 
 padding_options(pad, fill) = (; pad = pad_mode("pad", pad, GRID_PAD_MODES), fill)
@@ -67,7 +72,7 @@ function Grid(
     axes, lengths, sizes = extents(shape, patch)
     seed = max_offset === nothing && seed === nothing ? 0 : seed_value(seed)
     options = pack(C.medvox_grid_options, axes; border, stride, offset, max_offset, seed, overlap_options(overlap, axes)...)
-    return new_grid(C.medvox_grid_new, axes, lengths, sizes, options; pad, fill)
+    return new_grid(checked, C.medvox_grid_new, axes, lengths, sizes, options; pad, fill, origin = Symbol(border))
 end
 
 """
@@ -83,7 +88,8 @@ function grid_at(shape, patch, locations; pad = :constant, fill = 0)
         length(indices) == axes || refuse("locations holds $(shown(location)), but each needs $axes indices", :shape)
         append!(starts, indices .- 1)
     end
-    return new_grid(C.medvox_grid_new_at, axes, lengths, sizes, starts, length(starts) ÷ max(axes, 1); pad, fill)
+    count = length(starts) ÷ max(axes, 1)
+    return new_grid(checked, C.medvox_grid_new_at, axes, lengths, sizes, starts, count; pad, fill)
 end
 
 """
@@ -97,9 +103,11 @@ function subset(grid::Grid, indices)
         ensure_size("indices", indices, (length(grid),))
         indices = findall(indices)
     end
-    chosen = int64s("indices", indices, 1, length(grid)) .- 1
-    return new_grid(C.medvox_grid_subset, grid.handle, chosen, length(chosen); grid.pad, grid.fill)
+    return subset_from_zero(grid, int64s("indices", indices, 1, length(grid)) .- 1)
 end
+
+subset_from_zero(grid, chosen) =
+    new_grid(checked, C.medvox_grid_subset, grid.handle, chosen, length(chosen); grid.pad, grid.fill, origin = grid)
 
 """
     select(grid, scores = nothing; count, order = :grid, below, above, fill_up = false, seed) -> Grid
@@ -111,11 +119,14 @@ Extract an image and its labels with the one result, and they stay together.
 function select(
     grid::Grid, scores::Union{AbstractVector{<:Real},Nothing} = nothing;
     count = nothing, order = :grid, below = nothing, above = nothing, fill_up::Bool = false, seed = nothing,
+    progress = nothing,
 )
     seed = checked_name("order", order, ORDER) == :random ? seed_value(seed) : 0
     options = pack(C.medvox_select_options; count, order, below, above, fill_up, seed)
     given = scores === nothing ? (nothing, 0) : (convert(Vector{Float64}, scores), length(scores))
-    return new_grid(C.medvox_grid_select, grid.handle, given..., options; grid.pad, grid.fill)
+    return new_grid(; grid.pad, grid.fill, origin = grid) do place
+        watched(C.medvox_grid_select_with, (grid.handle, given..., options, place), nothing, something(progress, identity))
+    end
 end
 
 # One of the three outputs of `medvox_grid_locations`, with a column of `height` values for each patch.

@@ -36,14 +36,26 @@ end
 address(roots, texts::Vector{String}) = address(roots, Ptr{UInt8}[address(roots, text) for text in texts])
 address(roots, value) = value
 
-# A `T` with its `struct_size` set. A field that is left out or `nothing` is zero.
-lend(T::Type, roots = Any[]; fields...) = lend_fields(T, Dict{Symbol,Any}(fields), roots)
+# Iterating over keywords would compile a method for each set of them.
+function keyword_pairs(keywords)
+    given = NamedTuple(keywords)
+    return Pair{Symbol,Any}[Pair{Symbol,Any}(name, getfield(given, name)) for name in tuple_items(keys(given))]
+end
 
-function lend_fields(T::Type, given, roots = Any[])
-    hasfield(T, :struct_size) && (given[:struct_size] = sizeof(T))
-    values = map(fieldnames(T), fieldtypes(T)) do name, F
-        value = pop!(given, name, nothing)
-        return value === nothing ? F(0) : convert(F, value isa Number ? value : address(roots, value))
+# A `T` with its `struct_size` set. A field that is left out or `nothing` is zero.
+lend(T::Type, roots = Any[]; fields...) = lend_fields(T, Dict{Symbol,Any}(keyword_pairs(fields)), roots)
+
+function c_field(::Type{F}, value, roots::Vector{Any})::F where {F}
+    value === nothing && return F(0)
+    value isa F && return value
+    return value isa Number ? value : address(roots, value)
+end
+
+function lend_fields(::Type{T}, given::Dict{Symbol,Any}, roots::Vector{Any} = Any[]) where {T}
+    hasfield(T, :struct_size) && (given[:struct_size] = Csize_t(sizeof(T)))
+    values = ntuple(Val(fieldcount(T))) do field
+        @inline
+        c_field(fieldtype(T, field), pop!(given, fieldname(T, field), nothing), roots)
     end
     isempty(given) || error("$T has no field $(first(keys(given)))")
     return Lent(Ref(T(values...)), roots)

@@ -17,17 +17,30 @@ refuse(message, status = :argument) = throw(Error(status, message))
 
 const LIBRARY = Ref(C_NULL)
 
+const LIBRARY_FILE = Sys.iswindows() ? "medvox.dll" : Sys.isapple() ? "libmedvox.dylib" : "libmedvox.so.1"
+
+in_archive(folder) = joinpath(folder, Sys.iswindows() ? "bin" : "lib", LIBRARY_FILE)
+
+# What MEDVOX_LIBRARY names, else the library of the archive that this package lies in, else the system's.
+function library_path()
+    named = get(ENV, "MEDVOX_LIBRARY", "")
+    isempty(named) || return isdir(named) ? in_archive(named) : named
+    packaged = in_archive(normpath(something(pkgdir(@__MODULE__), ""), "..", "..", ".."))
+    return isfile(packaged) ? packaged : LIBRARY_FILE
+end
+
 function open_library(path)
-    advice = "Set MEDVOX_LIBRARY to the path of libmedvox.so, or install it on the system's search path."
+    advice = "Unpack this release's archive for $(Sys.KERNEL) on $(Sys.ARCH), and set MEDVOX_LIBRARY to its folder."
     library = try
         Libdl.dlopen(path)
     catch failure
         failure isa ErrorException || rethrow()
-        refuse("$(failure.msg)\n$advice", :library)
+        problem = isfile(path) ? "is damaged, or was built for another machine" : "is missing"
+        refuse("$path $problem. $advice\n$(failure.msg)", :library)
     end
     reports = Libdl.dlsym(library, :medvox_abi_version; throw_error = false)
     if reports === nothing || abi_version(reports) < C.MEDVOX_ABI_VERSION
-        refuse("$path is not a libmedvox of ABI $(C.MEDVOX_ABI_VERSION) or later. $advice", :library)
+        refuse("$path is too old, or no libmedvox: this package needs ABI $(C.MEDVOX_ABI_VERSION). $advice", :library)
     end
     return library
 end
@@ -35,10 +48,7 @@ end
 abi_version(reports::Ptr{Cvoid}) = ccall(reports, UInt32, ())
 
 function entry_point(name::Symbol)
-    if LIBRARY[] == C_NULL
-        path = get(ENV, "MEDVOX_LIBRARY", "")
-        LIBRARY[] = open_library(isempty(path) ? "libmedvox.so.1" : path)
-    end
+    LIBRARY[] == C_NULL && (LIBRARY[] = open_library(library_path()))
     return Libdl.dlsym(LIBRARY[], name)
 end
 
@@ -49,11 +59,24 @@ The release of the loaded library.
 """
 version() = VersionNumber(unsafe_string(C.medvox_version()))
 
+# As `collect(Any, items)`, in code that serves every type of tuple.
+function tuple_items(items::Tuple)
+    result = Vector{Any}(undef, nfields(items))
+    for position in eachindex(result)
+        result[position] = getfield(items, position)
+    end
+    return result
+end
+
 # Calls a function whose last parameter is the error, and throws its failure. `nothing` stands for NULL.
 function checked(f, arguments...)
     text = zeros(UInt8, sizeof(C.medvox_error))
-    GC.@preserve text arguments begin
-        status = f((something(argument, C_NULL) for argument in arguments)..., pointer(text))
+    given = push!(tuple_items(arguments), pointer(text))
+    for position in eachindex(given)
+        given[position] === nothing && (given[position] = C_NULL)
+    end
+    GC.@preserve text given begin
+        status = f(given...)
         status == C.MEDVOX_OK && return nothing
         refuse(unsafe_string(pointer(text)), Symbol(unsafe_string(C.medvox_status_name(status))))
     end

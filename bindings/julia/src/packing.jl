@@ -92,7 +92,7 @@ end
 # axes, for the options that have a value for each.
 function pack(T::Type, axes = 0; options...)
     kinds, fields = OPTIONS[T], Dict{Symbol,Any}()
-    for (name, value) in options
+    for (name, value) in keyword_pairs(options)
         write_option!(fields, kinds[name], name, value, axes)
     end
     return lend_fields(T, fields)

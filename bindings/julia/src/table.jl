@@ -12,13 +12,18 @@ struct Table
     # Of the columns that have one. Only `read_table` fills it.
     roles::Dict{Symbol,Int32}
 
-    function Table(columns::Pair...)
-        names = Symbol[Symbol(name) for (name, _) in columns]
-        values = Vector[table_column(name, values) for (name, values) in columns]
-        allunique(names) || refuse("the columns are $names, but each needs its own name")
-        allequal(map(length, values)) || refuse("the columns' lengths are $(map(length, values)), but must agree", :shape)
-        return new(names, values, Dict{Symbol,Int32}())
+    Table(names::Vector{Symbol}, columns::Vector{Vector}, roles::Dict{Symbol,Int32}) = new(names, columns, roles)
+end
+
+function Table(columns::Pair...)
+    names, values = Symbol[], Vector[]
+    for column in tuple_items(columns)
+        push!(names, Symbol(column.first))
+        push!(values, table_column(column.first, column.second))
     end
+    allunique(names) || refuse("the columns are $names, but each needs its own name")
+    allequal(map(length, values)) || refuse("the columns' lengths are $(map(length, values)), but must agree", :shape)
+    return Table(names, values, Dict{Symbol,Int32}())
 end
 
 table_column(name, values::AbstractVector{<:Integer}) = convert(Vector{Int64}, values)
@@ -62,42 +67,51 @@ you give to `Table`.
 role(table::Table, name::Union{Symbol,AbstractString}) =
     haskey(table, name) ? get(ROLES, role_code(table, name), nothing) : throw(KeyError(name))
 
-function column_values(accessor, T, handle, name)
+function column_values(accessor, ::Type{T}, handle::Handle{C.medvox_table}, name::String) where {T}
     start, rows = Ref(Ptr{T}(0)), C.medvox_table_row_count(handle)
     checked(accessor, handle, name, start)
     return rows == 0 ? T[] : copy(unsafe_wrap(Array, start[], rows))
 end
 
-function read_column(handle, index)
-    column = lend(C.medvox_column)
-    checked(C.medvox_table_column, handle, index, column)
-    name, kind = unsafe_string(column.value[].name), column.value[].kind
-    kind == C.MEDVOX_COLUMN_INT64 && return name => column_values(C.medvox_table_int64, Int64, handle, name)
-    kind == C.MEDVOX_COLUMN_FLOAT64 && return name => column_values(C.medvox_table_float64, Float64, handle, name)
-    return name => map(unsafe_string, column_values(C.medvox_table_text, Ptr{UInt8}, handle, name))
+function read_values(handle::Handle{C.medvox_table}, name::String, kind)
+    kind == C.MEDVOX_COLUMN_INT64 && return column_values(C.medvox_table_int64, Int64, handle, name)
+    kind == C.MEDVOX_COLUMN_FLOAT64 && return column_values(C.medvox_table_float64, Float64, handle, name)
+    return map(unsafe_string, column_values(C.medvox_table_text, Ptr{UInt8}, handle, name))
 end
 
 # `aggregate` gives a caller's own float columns back with no role. Release 1.0 shifted those that have these names.
 const INDEX_WITHOUT_ROLE = r"^(item|channel|axis|(start|centroid|index|worst_pred|worst_ref)_\d)$"
 
-# C's -1 for no index becomes 0. Its exclusive `stop_i` is no index: it already is the inclusive one from 1.
-function from_one(name, values, code)
-    is_index = code == C.MEDVOX_ROLE_NONE ? occursin(INDEX_WITHOUT_ROLE, name) : code == C.MEDVOX_ROLE_INDEX
-    return replace(name, r"(?<=_)\d$" => axis -> parse(Int, axis) + 1) => is_index ? values .+ 1 : values
+# C's -1 for no index becomes 0 when 1 is added. Its exclusive `stop_i` is no index: it is the inclusive one from 1.
+is_index(name::String, code::Int32) =
+    code == C.MEDVOX_ROLE_NONE ? occursin(INDEX_WITHOUT_ROLE, name) : code == C.MEDVOX_ROLE_INDEX
+
+function with_axis_from_one(name::String)
+    has_axis = length(name) > 1 && isdigit(name[end]) && name[prevind(name, lastindex(name))] == '_'
+    return Symbol(has_axis ? string(chop(name), parse(Int, name[end]) + 1) : name)
+end
+
+function copy_table(handle::Handle{C.medvox_table})
+    codes = Vector{Int32}(undef, C.medvox_table_column_count(handle))
+    checked(C.medvox_table_roles, handle, codes, length(codes))
+    column = lend_fields(C.medvox_column, Dict{Symbol,Any}())
+    names, columns, roles = Symbol[], Vector[], Dict{Symbol,Int32}()
+    GC.@preserve handle for (position, code) in enumerate(codes)
+        checked(C.medvox_table_column, handle, position - 1, column)
+        name = unsafe_string(column.value[].name)
+        values = read_values(handle, name, column.value[].kind)
+        push!(names, with_axis_from_one(name))
+        push!(columns, is_index(name, code) ? values .+ 1 : values)
+        roles[names[end]] = code
+    end
+    return Table(names, columns, roles)
 end
 
 # Copies the table that `make(place)` writes to `place`.
 function read_table(make)
-    handle = owned(make, C.medvox_table, C.medvox_table_free)
+    handle = owned(make, C.medvox_table, C.medvox_table_free)::Handle{C.medvox_table}
     try
-        codes = Vector{Int32}(undef, C.medvox_table_column_count(handle))
-        checked(C.medvox_table_roles, handle, codes, length(codes))
-        columns = GC.@preserve handle Pair[read_column(handle, index) for index in 0:length(codes)-1]
-        table = Table((from_one(name, values, code) for ((name, values), code) in zip(columns, codes))...)
-        for (name, code) in zip(keys(table), codes)
-            getfield(table, :roles)[name] = code
-        end
-        return table
+        return copy_table(handle)
     finally
         finalize(handle)
     end

@@ -32,8 +32,11 @@ function is_strided(name, array)
         failure isa Union{MethodError,ArgumentError,ErrorException} || rethrow()
         return false
     end
-    return start isa Ptr || refuse("$name is not in host memory: wrap its pointer in a DeviceArray", :device)
+    return start isa Ptr || refuse("$name is not in host memory, and is no strided array of CUDA.jl", :device)
 end
+
+# A package extension wraps the arrays of its GPU package here.
+as_device_array(array) = array
 
 struct Tensor
     lent::Lent{C.medvox_tensor}
@@ -43,8 +46,9 @@ end
 Base.unsafe_convert(P::Type{Ptr{C.medvox_tensor}}, tensor::Tensor) = Base.unsafe_convert(P, tensor.lent)
 
 # `axes` is the number of spatial axes.
-function Tensor(name, array::Voxels, axes; written = false)
+function Tensor(name, array::Voxels, axes::Int; written = false)
     dtype = element_type(name, eltype(array))
+    array = as_device_array(array)
     if array isa DeviceArray
         device = C.medvox_memory(C.MEDVOX_MEMORY_CUDA, array.device)
     else
@@ -55,10 +59,10 @@ function Tensor(name, array::Voxels, axes; written = false)
             array = Array(array)
         end
     end
-    ndim = ndims(array)
+    ndim = ndims(array)::Int
     order = Int[1:ndim;]
     axes < ndim && (order = Int[ndim:-1:axes+1; 1:axes])
-    shape, gaps = Int64[size(array)...][order], Int64[strides(array)...][order]
+    shape, gaps = Vector{Int64}(tuple_items(size(array))[order]), Vector{Int64}(tuple_items(strides(array))[order])
     data = Ptr{Cvoid}(pointer(array))
     return Tensor(lend(C.medvox_tensor, Any[array]; data, device, ndim, dtype, shape, strides = gaps), array)
 end

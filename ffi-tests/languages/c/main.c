@@ -1,6 +1,8 @@
 // Calls every export of medvox.h from C99. The one argument says where the tensors are: cpu or cuda.
 
+#ifndef _WIN32
 #include <dlfcn.h>
+#endif
 #include <stdio.h>
 #include <string.h>
 
@@ -8,10 +10,12 @@
 
 // The memory checker does not see device memory, but the stand-in driver counts it.
 static void check_no_device_memory_is_left(void) {
+#ifndef _WIN32
   int64_t (*counter)(const char*);
   void* symbol = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "standin_get");
   memcpy(&counter, &symbol, sizeof counter);
   if (symbol) CHECK(counter("launches") > 0 && counter("live_allocations") == 0 && counter("live_events") == 0);
+#endif
 }
 
 int main(int argc, char** argv) {

@@ -103,7 +103,11 @@ static void test_summary(void) {
   REFUSED(medvox_summary_from_bytes(bytes, size - 1, &restored, &error), MEDVOX_ERROR_FORMAT, "bytes");
   OK(medvox_summary_from_bytes(bytes, size, &restored, &error));
   OK(medvox_summary_merge(summary, restored, &error));
+#if MEDVOX_ABI_VERSION >= 3
+  OK(medvox_summary_table_with(summary, "histogram", &table, NULL, &error));
+#else
   OK(medvox_summary_table(summary, "histogram", &table, &error));
+#endif
   CHECK(integer(table, "cases", 0) == 2 && integer(table, "count", 0) == VOXELS && real(table, "high", 0) == 300);
   medvox_table_free(table);
   medvox_summary_free(summary);
@@ -141,7 +145,11 @@ static void test_patches(void) {
   const medvox_select_options top = {
       .struct_size = sizeof top, .order = MEDVOX_ORDER_HIGHEST, .has_count = 1, .count = 2};
   OK(medvox_grid_score(context, grid, &reference.tensor, &share, scores, PATCHES, NULL, &error));
+#if MEDVOX_ABI_VERSION >= 3
+  OK(medvox_grid_select_with(grid, scores, PATCHES, &top, &chosen, NULL, &error));
+#else
   OK(medvox_grid_select(grid, scores, PATCHES, &top, &chosen, &error));
+#endif
   OK(medvox_grid_locations(chosen, 1, 1, NULL, NULL, &best, &error));
   CHECK(scores[0] == 16.0 / PATCH_VOXELS && scores[1] == 0 && medvox_grid_count(chosen) == 2 && best == 2);
   medvox_grid_free(chosen);

@@ -49,6 +49,24 @@ def test_cmake_builds_the_checkout(how, targets, tmp_path):
     assert run(tmp_path / "example").startswith(EXAMPLE_PRINTS)
 
 
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ("-DMEDVOX_CUDA=OFF", "MEDVOX_CUDA=off build"),
+        ("-DMEDVOX_CUDA=1", "MEDVOX_CUDA=on build"),
+        ("-DMEDVOX_CUDA=", "MEDVOX_CUDA=inherited build"),
+        ("-DCMAKE_TOOLCHAIN_FILE=arm.cmake", "--target aarch64-unknown-linux-gnu"),
+    ],
+)
+def test_cmake_passes_its_settings_to_cargo(setting, expected, tmp_path):
+    (tmp_path / "arm.cmake").write_text("set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_SYSTEM_PROCESSOR arm64)\n")
+    (cargo := tmp_path / "cargo").write_text('#!/bin/sh\necho "MEDVOX_CUDA=$MEDVOX_CUDA $*"\nexit 1\n')
+    cargo.chmod(0o755)
+    run("cmake", "-S", CHECKOUT, "-B", tmp_path, f"-DMEDVOX_CARGO={cargo}", setting)
+    with pytest.raises(AssertionError, match=expected):
+        run("cmake", "--build", tmp_path, MEDVOX_CUDA="inherited")
+
+
 def test_cmake_installs_what_make_does(prefix, tmp_path):
     build, staged = tmp_path / "build", tmp_path / "staged here"
     reuse = f"-DMEDVOX_CARGO_TARGET_DIR={CHECKOUT / 'target'}", f"-DMEDVOX_CARGO_PROFILE={PROFILE}"

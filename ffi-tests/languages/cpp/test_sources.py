@@ -57,6 +57,30 @@ def test_two_units_link_and_take_designated_options(tmp_path):
     run(build("c++", tmp_path / "both", "-std=c++20", tmp_path / "a.cpp", tmp_path / "b.cpp"))
 
 
+def compiles(folder, source, *flags):
+    (folder / "unit.cpp").write_text(source)
+    run(*COMPILERS["c++"], *STRICT, *flags, f"-I{INCLUDE}", "-fsyntax-only", folder / "unit.cpp")
+
+
+def test_the_macros_of_xlib_and_windows_do_no_harm(tmp_path):
+    standard = "".join(f"#include <{name}>\n" for name in ("functional", "memory", "random", "optional", "sstream"))
+    macros = "Status int", "Bool int", "None 0L", "Success 0", "min(a, b) a", "max(a, b) a", "near", "far", "ERROR 0"
+    uses = "Status still_a_macro = 0;\nmedvox::StatusCode code = medvox::StatusCode::ok;\n"
+    compiles(tmp_path, standard + "".join(f"#define {each}\n" for each in macros) + f"#include <medvox.hpp>\n{uses}")
+
+
+def test_without_exceptions_the_header_says_what_to_do(tmp_path):
+    with pytest.raises(AssertionError, match=r"Turn them on, or use medvox\.h"):
+        compiles(tmp_path, "#include <medvox.hpp>\n", "-fno-exceptions")
+
+
+def test_a_temporary_span_is_a_view_but_a_temporary_vector_is_not(tmp_path):
+    start = "#include <medvox.hpp>\n#include <span>\nstd::vector<float> v(4);\n"
+    compiles(tmp_path, start + "auto view = medvox::View(std::span(v), {2, 2});\n", "-std=c++20")
+    with pytest.raises(AssertionError, match="no matching"):
+        compiles(tmp_path, start + "medvox::View<float> view(std::vector<float>(4), {2, 2});\n", "-std=c++20")
+
+
 def test_the_cpp_headers_cover_the_c_header():
     fields = {name for struct in HEADER.structs.values() for name in struct} - {"reserved", "code", "bits", "lanes"}
     assert not {*HEADER.functions, *HEADER.constants, *fields} - code_words(CPP_HEADERS)

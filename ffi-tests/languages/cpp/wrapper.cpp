@@ -1,6 +1,7 @@
 // What medvox.hpp adds to the C ABI: lifetimes, exceptions, views, and that each option reaches the library.
 
 #include <cmath>
+#include <array>
 #include <iostream>
 #include <medvox.hpp>
 
@@ -228,6 +229,30 @@ void patches() {
   THROWS(shape, pad(context, image, {1}, View(out, {2, 6})));
 }
 
+void familiar_types() {
+  const std::size_t width = 4, height = 3;
+  std::vector<std::int16_t> values(2 * width * height);
+  const std::array<unsigned, 3> lengths{2, 4, 3};
+  CHECK(View(values, {2, width, height}).shape() == Shape{2, 4, 3});
+  CHECK(View(values.data(), lengths, std::vector<std::ptrdiff_t>{12, 3, 1}).strides() == Shape{12, 3, 1});
+  CHECK(View(values, lengths).column_major(1).strides() == Shape{12, 1, 4});
+  CHECK(Spacing(std::array<float, 2>{0.5, 2}).steps() == std::vector<double>{0.5, 2});
+
+  const Grid grid({width, height}, std::array<int, 2>{2, 3});
+  Shape starts;
+  for (auto patch : grid) starts.push_back(patch.location[0]);
+  CHECK(starts == Shape{0, 2});
+  CHECK(fresh_seed() != fresh_seed());
+
+  double last = 0;
+  Call call;
+  call.progress = [&](double share) { last = share; };
+  CHECK(grid.select({}, {}, call).size() == 2 && std::exchange(last, 0) == 1);
+  CHECK(Summary().table("counts", call).int64("cases")[0] == 0 && last == 1);
+  call.progress = nullptr;
+  CHECK(!call.progress);
+}
+
 void device() {
   if (gpu_count() == 0) return THROWS(no_gpu, DeviceBuffer<float>(1));
   const Context automatic;
@@ -249,7 +274,7 @@ void device() {
 }  // namespace
 
 int main() {
-  for (auto test : {views, tables, errors_and_progress, distances, statistics, patches, device}) test();
+  for (auto test : {views, tables, errors_and_progress, distances, statistics, patches, familiar_types, device}) test();
   std::cout << gpu_count() << " GPUs, " << failures << " failures\n";
   return failures > 0;
 }

@@ -9,7 +9,7 @@ const HEADER = joinpath(ROOT, "include", "medvox.h")
     exports = String[found[1] for found in eachmatch(r"\b(medvox_\w+)\((?!\*)", read(HEADER, String))]
     @test length(exports) > 50
     @test setdiff(exports, DECLARED) == []
-    @test setdiff(exports, words) == []
+    @test [name for name in exports if isdisjoint(words, (name, name * "_with"))] == []
     fields = String[string(field) for T in STRUCTS if hasfield(T, :struct_size) for field in fieldnames(T)]
     @test setdiff(fields, words) == ["reserved"]
 end
@@ -29,8 +29,8 @@ end
 
 @testset "the library" begin
     @test Medvox.version() == pkgversion(Medvox)
-    @test_throws "Set MEDVOX_LIBRARY" Medvox.open_library(joinpath(ROOT, "no-such-library.so"))
-    @test_throws "is not a libmedvox" Medvox.open_library("libm.so.6")
+    @test_throws r"is missing.*set MEDVOX_LIBRARY" Medvox.open_library(joinpath(ROOT, "no-such-library.so"))
+    @test_throws "or no libmedvox" Medvox.open_library("libm.so.6")
 end
 
 @testset "public names have docstrings" begin

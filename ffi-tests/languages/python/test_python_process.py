@@ -1,7 +1,10 @@
 """medvox inside a process: imports, threads, signals, forks and pickles."""
 
 import inspect
+import os
 import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -146,3 +149,25 @@ def test_everything_public_has_a_docstring(name):
     members = vars(public) if inspect.isclass(public) else {}
     methods = [member for member in members if inspect.isroutine(getattr(public, member)) and member[0] != "_"]
     assert public.__doc__ and not [method for method in methods if not getattr(public, method).__doc__]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (None, "is missing"),
+        ("", "built for another machine"),
+        ("int other;", "is not medvox's"),
+        ("int medvox_abi_version(void) { return 1; }", "too old: it has ABI 1"),
+    ],
+)
+def test_a_library_that_cannot_serve_says_what_to_do(source, cause, tmp_path):
+    library = tmp_path / "libmedvox.so"
+    if source is not None:
+        subprocess.run(["cc", "-shared", "-xc", "-", "-o", library], input=source.encode(), check=True)
+    if source == "":
+        data = library.read_bytes()
+        library.write_bytes(data[:18] + b"\xf3\0" + data[20:])  # RISC-V
+    environment = {**os.environ, "MEDVOX_LIBRARY": str(library)}
+    done = subprocess.run([sys.executable, "-c", "import medvox"], env=environment, capture_output=True, text=True)
+    assert cause in done.stderr
+    assert "MEDVOX_LIBRARY names it" in done.stderr

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use ndarray::{Array, Array1, Array2, Array3, ArrayView2, Dimension, Order};
 
 use crate::api::array::zeros;
+use crate::api::context::Call;
 use crate::api::error::{Result, guard};
 use crate::model::options::{GridOptions, SelectOptions};
 use crate::model::patches::grid;
-use crate::model::{self, alloc};
+use crate::model::{self, Progress, alloc};
 use crate::{ensure, error};
 
 /// The index of a filler: a patch that lies nowhere and holds only the fill.
@@ -78,7 +79,7 @@ impl Grid {
     /// # Ok::<(), medvox::Error>(())
     /// ```
     pub fn subset(&self, indices: &[i64]) -> Result<Self> {
-        Self::make(|| self.0.subset(indices))
+        Self::make(|| self.0.subset(Progress::default().stage(), indices))
     }
 
     /// A new grid of the patches that pass the thresholds, put in order and cut to a count. Fillers are never kept.
@@ -95,7 +96,12 @@ impl Grid {
     /// # Ok::<(), medvox::Error>(())
     /// ```
     pub fn select(&self, scores: Option<&[f64]>, options: &SelectOptions) -> Result<Self> {
-        Self::make(|| options.apply(&self.0, scores))
+        Self::make(|| options.apply(Progress::default().stage(), &self.0, scores))
+    }
+
+    /// As [`Self::select`], with the progress of `call`.
+    pub fn select_with(&self, call: Call, scores: Option<&[f64]>, options: &SelectOptions) -> Result<Self> {
+        call.run(|call| options.apply(call.progress.stage(), &self.0, scores)).map(|grid| Self(Arc::new(grid)))
     }
 
     /// The number of patches, fillers included.

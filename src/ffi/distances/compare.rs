@@ -141,7 +141,7 @@ unsafe fn run(
         let count = if options.spacing_per_item && !steps.is_null() { items } else { 1 };
         let spacings =
             alloc::try_collect((0..count).map(|i| args::spacing(spatial_axes, steps.wrapping_add(i * axes))))?;
-        finish(&Comparison::new(maps, axes, &spacings, &options)?, &call).map(medvox_table)
+        call.progress.ending(finish(&Comparison::new(maps, axes, &spacings, &options)?, &call)).map(medvox_table)
     }
 }
 

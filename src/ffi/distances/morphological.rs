@@ -60,7 +60,8 @@ pub unsafe extern "C" fn medvox_morphological_hausdorff(
         let map = tensor::optional_output("map", map, &[&a, &b])?;
         let axes = spacing::spatial_axes(spatial_axes)?;
         let options = read::morphological_hausdorff(options)?;
-        let table = ops::distances::morphological::table(&context::call(context, call)?, [a, b], axes, &options, map)?;
+        let call = context::call(context, call)?;
+        let table = call.progress.ending(ops::distances::morphological::table(&call, [a, b], axes, &options, map))?;
         args::give(place, medvox_table(table));
         Ok(())
     })

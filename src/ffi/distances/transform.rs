@@ -47,6 +47,7 @@ pub unsafe extern "C" fn medvox_distance_transform(
         let out = tensor::output("out", out, &[&labels])?;
         let spacing = args::spacing(spatial_axes, spacing)?;
         let options = read::distance_transform(options)?;
-        ops::distances::transform::run(&context::call(context, call)?, &labels, &spacing, &options, out)
+        let call = context::call(context, call)?;
+        call.progress.ending(ops::distances::transform::run(&call, &labels, &spacing, &options, out))
     })
 }

@@ -54,7 +54,8 @@ pub unsafe extern "C" fn medvox_components(
         let map = tensor::optional_output("map", map, &[&labels])?;
         let spacing = args::spacing(spatial_axes, spacing)?;
         let options = read::components(options)?;
-        let table = ops::labels::components::table(&context::call(context, call)?, &labels, &spacing, &options, map)?;
+        let call = context::call(context, call)?;
+        let table = call.progress.ending(ops::labels::components::table(&call, &labels, &spacing, &options, map))?;
         args::give(place, medvox_table(table));
         Ok(())
     })

@@ -1,8 +1,10 @@
 //! The grid handle: where patches lie, and which of them are kept.
 
 use crate::export;
+use crate::ffi::context::{self, medvox_call};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::{args, options as read};
+use crate::model::Progress;
 use crate::model::patches::grid::{self, Axis, Grid};
 use crate::model::{Result, alloc};
 
@@ -146,7 +148,8 @@ pub unsafe extern "C" fn medvox_grid_subset(
 ) -> medvox_status {
     export!(error, {
         let place = args::handle_output("subset", subset)?;
-        args::give(place, medvox_grid(args::required("grid", grid)?.0.subset(args::list("indices", indices, count)?)?));
+        let (grid, indices) = (&args::required("grid", grid)?.0, args::list("indices", indices, count)?);
+        args::give(place, medvox_grid(grid.subset(Progress::default().stage(), indices)?));
         Ok(())
     })
 }
@@ -165,10 +168,26 @@ pub unsafe extern "C" fn medvox_grid_select(
     selected: *mut *mut medvox_grid,
     error: *mut medvox_error,
 ) -> medvox_status {
+    // SAFETY: passed on from the caller.
+    unsafe { medvox_grid_select_with(grid, scores, score_count, options, selected, std::ptr::null(), error) }
+}
+
+/// As `medvox_grid_select`, with progress. Millions of scores take seconds. The call's stream is not used.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_grid_select_with(
+    grid: *const medvox_grid,
+    scores: *const f64,
+    score_count: usize,
+    options: *const medvox_select_options,
+    selected: *mut *mut medvox_grid,
+    call: *const medvox_call,
+    error: *mut medvox_error,
+) -> medvox_status {
     export!(error, {
         let (place, options) = (args::handle_output("selected", selected)?, read::select(options)?);
-        let scores = args::optional_list("scores", scores, score_count)?;
-        args::give(place, medvox_grid(options.apply(&args::required("grid", grid)?.0, scores)?));
+        let (scores, progress) = (args::optional_list("scores", scores, score_count)?, context::progress(call)?);
+        let chosen = options.apply(progress.stage(), &args::required("grid", grid)?.0, scores);
+        args::give(place, medvox_grid(progress.ending(chosen)?));
         Ok(())
     })
 }

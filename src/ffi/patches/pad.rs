@@ -59,6 +59,12 @@ pub unsafe extern "C" fn medvox_pad(
     export!(error, {
         let (call, image) = (context::call(context, call)?, tensor::input("image", image)?);
         let (before, options) = (args::list("before", before, image.rank())?, read::pad(options)?);
-        ops::patches::pad::pad(&call, &image, before, &options, tensor::output("out", out, &[&image])?)
+        call.progress.ending(ops::patches::pad::pad(
+            &call,
+            &image,
+            before,
+            &options,
+            tensor::output("out", out, &[&image])?,
+        ))
     })
 }

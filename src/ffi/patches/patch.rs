@@ -96,7 +96,13 @@ pub unsafe extern "C" fn medvox_grid_extract(
     export!(error, {
         let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
         let (image, options) = (tensor::input("image", image)?, read::extract(options)?);
-        ops::patches::patch::extract(&call, grid, &image, &options, tensor::output("patches", patches, &[&image])?)
+        call.progress.ending(ops::patches::patch::extract(
+            &call,
+            grid,
+            &image,
+            &options,
+            tensor::output("patches", patches, &[&image])?,
+        ))
     })
 }
 
@@ -120,7 +126,13 @@ pub unsafe extern "C" fn medvox_grid_score(
         let (span, start) = (image.span(), scores as usize);
         let apart = span.end <= start || start.saturating_add(score_count.saturating_mul(8)) <= span.start;
         ensure!(apart || score_count == 0, Layout, "scores overlaps image in memory");
-        ops::patches::patch::score(&call, grid, &image, &options, list_output("scores", scores, score_count)?)
+        call.progress.ending(ops::patches::patch::score(
+            &call,
+            grid,
+            &image,
+            &options,
+            list_output("scores", scores, score_count)?,
+        ))
     })
 }
 
@@ -146,7 +158,13 @@ pub unsafe extern "C" fn medvox_grid_stitch(
     export!(error, {
         let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
         let (patches, options) = (tensor::input("patches", patches)?, read::stitch(options)?);
-        ops::patches::stitch::stitch(&call, grid, &patches, &options, tensor::output("out", out, &[&patches])?)
+        call.progress.ending(ops::patches::stitch::stitch(
+            &call,
+            grid,
+            &patches,
+            &options,
+            tensor::output("out", out, &[&patches])?,
+        ))
     })
 }
 
@@ -166,6 +184,12 @@ pub unsafe extern "C" fn medvox_grid_write_back(
     export!(error, {
         let (call, grid) = (context::call(context, call)?, &args::required("grid", grid)?.0);
         let (patches, options) = (tensor::input("patches", patches)?, read::write_back(options)?);
-        ops::patches::stitch::write_back(&call, grid, &patches, &options, tensor::output("image", image, &[&patches])?)
+        call.progress.ending(ops::patches::stitch::write_back(
+            &call,
+            grid,
+            &patches,
+            &options,
+            tensor::output("image", image, &[&patches])?,
+        ))
     })
 }

@@ -67,7 +67,10 @@ pub unsafe extern "C" fn medvox_case_stats(
         let call = context::call(context, call)?;
         let (image, labels) = (tensor::input("image", image)?, tensor::optional_input("labels", labels)?);
         let (spacing, options) = (args::spacing(spatial_axes, spacing)?, read::case_stats(options)?);
-        args::give(place, medvox_case(case::case_stats(&call, image, labels, spacing, &options)?));
+        args::give(
+            place,
+            medvox_case(call.progress.ending(case::case_stats(&call, image, labels, spacing, &options))?),
+        );
         Ok(())
     })
 }

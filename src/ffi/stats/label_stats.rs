@@ -54,7 +54,10 @@ pub unsafe extern "C" fn medvox_label_stats(
         let call = context::call(context, call)?;
         let (image, labels) = (tensor::input("image", image)?, tensor::input("labels", labels)?);
         let (spacing, options) = (args::spacing(spatial_axes, spacing)?, read::label_stats(options)?);
-        args::give(place, medvox_table(stats::label_stats(&call, image, labels, spacing, &options)?));
+        args::give(
+            place,
+            medvox_table(call.progress.ending(stats::label_stats(&call, image, labels, spacing, &options))?),
+        );
         Ok(())
     })
 }

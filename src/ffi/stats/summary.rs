@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::case::{medvox_case, write_bytes};
 use crate::ffi::args;
+use crate::ffi::context::{self, medvox_call};
 use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::table::medvox_table;
 use crate::model::Result;
@@ -89,12 +90,32 @@ pub unsafe extern "C" fn medvox_summary_table(
     table: *mut *mut medvox_table,
     error: *mut medvox_error,
 ) -> medvox_status {
+    // SAFETY: passed on from the caller.
+    unsafe { medvox_summary_table_with(summary, name, table, std::ptr::null(), error) }
+}
+
+/// As `medvox_summary_table`, with progress. Millions of components take seconds. The call's stream is not used.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn medvox_summary_table_with(
+    summary: *const medvox_summary,
+    name: *const c_char,
+    table: *mut *mut medvox_table,
+    call: *const medvox_call,
+    error: *mut medvox_error,
+) -> medvox_status {
     export!(error, {
-        let place = args::handle_output("table", table)?;
-        args::give(
-            place,
-            medvox_table(ops::stats::summary::table(&*lock("summary", summary)?, args::text("name", name)?)?),
-        );
+        let (place, progress) = (args::handle_output("table", table)?, context::progress(call)?);
+        let (held, name) = (lock("summary", summary)?, args::text("name", name)?);
+        let made = if progress.is_watched() {
+            // The callback may use the summary, so it must not run under the lock. A copy shares the cases' records.
+            let mut copy = Summary::default();
+            copy.merge(&held)?;
+            drop(held);
+            ops::stats::summary::table(progress.stage(), &copy, name)
+        } else {
+            ops::stats::summary::table(progress.stage(), &held, name)
+        };
+        args::give(place, medvox_table(progress.ending(made)?));
         Ok(())
     })
 }

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::selection::Selection;
-use crate::model::{DType, Result, View, alloc};
+use crate::model::sort::sort_by;
+use crate::model::{DType, Result, Stage, View};
 use crate::{ensure, error};
 
 /// What two voxels must share to be neighbours. The discriminant is the most axes on which their indices may differ.
@@ -98,7 +99,7 @@ impl Walk {
 
     /// Puts the boxes in the array's axes and the components in the order of their first voxels.
     /// Returns the number, from 1, of the component that was at each position.
-    pub fn finish(&self, components: &mut Vec<Component>) -> Result<Vec<u64>> {
+    pub fn finish(&self, stage: Stage, components: &mut Vec<Component>) -> Result<Vec<u64>> {
         if self.order != [0, 1, 2] {
             for component in components.iter_mut() {
                 let walked = *component;
@@ -107,12 +108,14 @@ impl Walk {
                 }
             }
         }
-        let mut numbers = alloc::collect(1..=components.len() as u64)?;
+        let (count, preparing) = (components.len(), stage.part(0.0, 0.0));
+        let mut numbers = preparing.collect(count, 1..=count as u64)?;
         if !components.is_sorted_by_key(|component| component.first) {
-            let mut keys = alloc::collect(components.iter().map(|component| component.first).zip(0usize..))?;
-            keys.sort_unstable_by_key(|key| key.0);
+            let mut keys =
+                preparing.collect(count, components.iter().map(|component| component.first).zip(0usize..))?;
+            sort_by(stage.part(0.0, 0.7), &mut keys, |a, b| a.0.cmp(&b.0))?;
             keys.iter().zip(1..).for_each(|(key, number)| numbers[key.1] = number);
-            *components = alloc::collect(keys.iter().map(|key| components[key.1]))?;
+            *components = stage.part(0.7, 1.0).collect(count, keys.iter().map(|key| components[key.1]))?;
         }
         Ok(numbers)
     }

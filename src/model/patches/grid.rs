@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::random::Random;
 use crate::ensure;
 use crate::model::options::{Border, GridOptions};
-use crate::model::{Result, alloc};
+use crate::model::{Result, Stage, alloc};
 
 /// The index that stands for a patch which lies nowhere and holds only the fill.
 pub const FILLER: i64 = -1;
@@ -168,8 +168,9 @@ impl Grid {
         Self::empty(shape, patch)?.with_entries(entries)
     }
 
-    pub fn subset(&self, indices: &[i64]) -> Result<Self> {
-        self.with_entries(indices.iter().map(|&index| {
+    pub fn subset(&self, stage: Stage, indices: &[i64]) -> Result<Self> {
+        self.with_entries(indices.iter().enumerate().map(|(done, &index)| {
+            stage.passing(done, indices.len())?;
             let known = index == FILLER || (0..self.count as i64).contains(&index);
             ensure!(known, Argument, "indices holds {index}, but the grid has {} patches", self.count);
             let start = (index != FILLER).then(|| self.start(index as usize)).flatten();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Result, alloc};
+use crate::model::{Result, Stage, alloc};
 
 /// The SplitMix64 generator of Steele, Lea and Flood.
 pub struct Random(u64);
@@ -30,9 +30,10 @@ impl Random {
     }
 
     /// The first `count` of a Fisher-Yates shuffle of `0..total`, in memory that grows with `count` alone.
-    pub fn sample(&mut self, count: usize, total: usize) -> Result<Vec<usize>> {
+    pub fn sample(&mut self, stage: Stage, count: usize, total: usize) -> Result<Vec<usize>> {
         let mut moved = FxHashMap::default();
         alloc::try_collect((0..count).map(|next| {
+            stage.passing(next, count)?;
             let drawn = next + self.below((total - next) as u64) as usize;
             let displaced = moved.get(&next).copied().unwrap_or(next);
             alloc::reserve_key(&mut moved)?;

@@ -6,11 +6,13 @@ use super::grid::{FILLER, Grid};
 use super::random::Random;
 use crate::ensure;
 use crate::model::options::{Order, SelectOptions};
-use crate::model::{Result, alloc};
+use crate::model::sort::sort_by;
+use crate::model::{Result, Stage, alloc};
 
 impl SelectOptions {
-    pub(crate) fn apply(&self, grid: &Grid, scores: Option<&[f64]>) -> Result<Grid> {
+    pub(crate) fn apply(&self, stage: Stage, grid: &Grid, scores: Option<&[f64]>) -> Result<Grid> {
         self.validate(grid, scores)?;
+        stage.report(0.0)?;
         let scores = scores.unwrap_or_default();
         let ranked = matches!(self.order, Order::Lowest | Order::Highest);
         let passes = |&position: &usize| {
@@ -20,21 +22,24 @@ impl SelectOptions {
         };
         // Where every patch passes and none is ranked, a grid of any size is sampled without listing it.
         let listed = ranked || self.below.or(self.above).is_some() || grid.axes().is_none();
-        let mut passed = listed.then(|| alloc::collect((0..grid.count()).filter(passes))).transpose()?;
+        let list = || stage.part(0.0, 0.1).collect(grid.count(), (0..grid.count()).filter(passes));
+        let mut passed = listed.then(list).transpose()?;
+        stage.report(0.1)?;
         let total = passed.as_ref().map_or(grid.count(), Vec::len);
         let count = self.count.map_or(total, |count| count.min(total));
         if let Some(passed) = passed.as_mut().filter(|_| ranked) {
-            passed.sort_unstable_by(|&a, &b| self.rank(scores[a], scores[b]).then(a.cmp(&b)));
+            sort_by(stage.part(0.1, 0.8), passed, |&a, &b| self.rank(scores[a], scores[b]).then(a.cmp(&b)))?;
         }
         let places = match self.order {
-            Order::Random => Random::new(self.seed).sample(count, total)?,
-            _ => alloc::collect(0..count)?,
+            Order::Random => Random::new(self.seed).sample(stage.part(0.1, 0.8), count, total)?,
+            _ => stage.part(0.8, 0.85).collect(count, 0..count)?,
         };
         let mut indices = alloc::filled(self.count.filter(|_| self.fill_up).unwrap_or(count), FILLER)?;
-        for (index, place) in indices.iter_mut().zip(places) {
-            *index = passed.as_ref().map_or(place, |passed| passed[place]) as i64;
+        for (done, place) in places.into_iter().enumerate() {
+            indices[done] = passed.as_ref().map_or(place, |passed| passed[place]) as i64;
+            stage.part(0.85, 0.9).passing(done, count)?;
         }
-        grid.subset(&indices)
+        grid.subset(stage.part(0.9, 1.0), &indices)
     }
 
     /// NaN comes last in either order.

@@ -2,7 +2,7 @@
 
 use crate::model::labels::components::{Component, Options, ensure_map_holds};
 use crate::model::options::ComponentsOptions;
-use crate::model::{Result, Role, Spacing, Table, View, ViewMut};
+use crate::model::{Result, Role, Spacing, Stage, Table, View, ViewMut};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
 
@@ -25,31 +25,38 @@ pub fn table(
         }
         None => call.backend(&[labels])?,
     };
-    let components = find(&backend, labels, options, map)?;
+    let stage = call.progress.stage();
+    let components = find(&backend, stage.part(0.0, 0.9), labels, options, map)?;
 
     let mut table = Table::new(components.len());
-    let rows = || components.iter();
-    table.add_ints("label", Role::Key, rows().map(|row| row.label))?;
+    let rows = || stage.report_if_due(0.9).map(|()| components.iter());
+    table.add_ints("label", Role::Key, rows()?.map(|row| row.label))?;
     table.add_ints("component", Role::Key, 1..=components.len() as i64)?;
-    table.add_ints("count", Role::Score, rows().map(|row| row.count as i64))?;
-    table.add_floats("volume", Role::Score, rows().map(|row| row.count as f64 * spacing.voxel_volume()))?;
+    table.add_ints("count", Role::Score, rows()?.map(|row| row.count as i64))?;
+    table.add_floats("volume", Role::Score, rows()?.map(|row| row.count as f64 * spacing.voxel_volume()))?;
     for axis in 0..axes {
-        table.add_ints(&format!("start_{axis}"), Role::Index, rows().map(|row| row.start[3 - axes + axis] as i64))?;
+        table.add_ints(&format!("start_{axis}"), Role::Index, rows()?.map(|row| row.start[3 - axes + axis] as i64))?;
     }
     for axis in 0..axes {
-        table.add_ints(&format!("stop_{axis}"), Role::Score, rows().map(|row| row.stop[3 - axes + axis] as i64))?;
+        table.add_ints(&format!("stop_{axis}"), Role::Score, rows()?.map(|row| row.stop[3 - axes + axis] as i64))?;
     }
     Ok(table)
 }
 
 /// The components of a 2D or 3D label map, in the order of their first voxels. `map` has the shape of `labels`.
-pub fn find(backend: &Backend, labels: &View, options: &Options, map: Option<ViewMut>) -> Result<Vec<Component>> {
+pub fn find<'a>(
+    backend: &Backend<'a>,
+    stage: Stage<'a>,
+    labels: &View,
+    options: &Options,
+    map: Option<ViewMut>,
+) -> Result<Vec<Component>> {
     if labels.is_empty() {
         return Ok(Vec::new());
     }
     let (labels, map) = (labels.with_rank(3), map.map(|map| map.with_rank(3)));
     match backend {
-        Backend::Cpu(workers) => cpu::labels::components::find(*workers, &labels, options, map),
-        Backend::Gpu(session) => gpu::labels::components::find(session, &labels, options, map),
+        Backend::Cpu(workers) => cpu::labels::components::find(workers.reporting_to(stage), &labels, options, map),
+        Backend::Gpu(session) => gpu::labels::components::find(session, stage, &labels, options, map),
     }
 }

@@ -9,7 +9,7 @@ use crate::model::options::{CaseStatsOptions, NanPolicy};
 use crate::model::stats::summary::{Histogram, Record, Sketch, Summary};
 use crate::model::stats::{Blocks, Bounds, Engine, Extras, Measured, Survey};
 use crate::model::{Result, Spacing, View, alloc, percentile};
-use crate::ops::{self, Backend, Call};
+use crate::ops::{self, Call};
 
 const DEFAULT_RANGE: [f64; 2] = [-500.0, 500.0];
 
@@ -53,11 +53,8 @@ pub fn case_stats(
         (0..channels).try_for_each(|channel| work.measure(channel, &survey, case.sketches.get_mut(channel)))?;
         record.regions = work.engine.take_regions()?;
         if let Some(labels) = labels.filter(|_| options.components) {
-            let find = |backend: &Backend| ops::labels::components::find(backend, &labels, &wanted, None);
-            record.components = match &backend {
-                Backend::Cpu(workers) => find(&Backend::Cpu(workers.stage(1.0 - 1.0 / steps as f64, 1.0))),
-                gpu => find(gpu),
-            }?;
+            let stage = call.progress.stage().items(steps - 1, steps, steps);
+            record.components = ops::labels::components::find(&backend, stage, &labels, &wanted, None)?;
         }
         Ok(())
     })?;
@@ -65,7 +62,7 @@ pub fn case_stats(
         [&mut record.crop, &mut record.foreground, &mut record.labels].into_iter().for_each(Blocks::propagate_nan);
     }
     case.records.push(Arc::new(record));
-    call.progress.report(1.0).map(|()| case)
+    Ok(case)
 }
 
 fn empty_histograms(inputs: &Inputs, options: &CaseStatsOptions) -> Result<Vec<Histogram>> {

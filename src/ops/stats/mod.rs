@@ -102,5 +102,5 @@ pub fn label_stats(
         blocks.propagate_nan();
     }
     let table = inputs.geometry.labels(&regions, &blocks, &options.percentiles)?;
-    call.progress.report(1.0).map(|()| table)
+    Ok(table)
 }

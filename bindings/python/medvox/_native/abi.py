@@ -2,7 +2,7 @@
 
 import ctypes as c
 
-MEDVOX_ABI_VERSION = 2
+MEDVOX_ABI_VERSION = 3
 MEDVOX_DEVICE_AUTO = 0
 MEDVOX_DEVICE_CPU = 1
 MEDVOX_DEVICE_CUDA = 2
@@ -362,6 +362,7 @@ FUNCTIONS: dict[str, list[type | None]] = {
     "medvox_grid_new_at": [c.c_int32, c.c_int32, c.POINTER(c.c_int64), c.POINTER(c.c_int64), c.POINTER(c.c_int64), c.c_size_t, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_grid_subset": [c.c_int32, c.c_void_p, c.POINTER(c.c_int64), c.c_size_t, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_grid_select": [c.c_int32, c.c_void_p, c.POINTER(c.c_double), c.c_size_t, c.POINTER(medvox_select_options), c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
+    "medvox_grid_select_with": [c.c_int32, c.c_void_p, c.POINTER(c.c_double), c.c_size_t, c.POINTER(medvox_select_options), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_grid_free": [None, c.c_void_p],
     "medvox_grid_count": [c.c_size_t, c.c_void_p],
     "medvox_grid_spatial_axes": [c.c_int32, c.c_void_p],
@@ -383,6 +384,7 @@ FUNCTIONS: dict[str, list[type | None]] = {
     "medvox_summary_add": [c.c_int32, c.c_void_p, c.c_void_p, c.POINTER(medvox_error)],
     "medvox_summary_merge": [c.c_int32, c.c_void_p, c.c_void_p, c.POINTER(medvox_error)],
     "medvox_summary_table": [c.c_int32, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
+    "medvox_summary_table_with": [c.c_int32, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_summary_to_bytes": [c.c_int32, c.c_void_p, c.c_void_p, c.c_size_t, c.POINTER(c.c_size_t), c.POINTER(medvox_error)],
     "medvox_summary_from_bytes": [c.c_int32, c.c_void_p, c.c_size_t, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_status_name": [c.c_char_p, c.c_int32],

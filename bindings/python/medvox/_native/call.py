@@ -6,7 +6,7 @@ import ctypes
 from collections.abc import Sequence
 from typing import Any
 
-from .._errors import ArgumentError, OutOfMemoryError
+from .._errors import OutOfMemoryError
 from .._table import Table, read_table
 from . import cuda, interrupt, outputs
 from .arrays import DEFAULT_STREAM, Tensor
@@ -30,10 +30,8 @@ class Call:
         stream: object = None,
         max_device_bytes: int | None = None,
     ) -> None:
-        if progress is not None and not callable(progress):
-            raise ArgumentError(f"progress is {progress!r}, but must be a function of the share done", "type")
         self._choice, self._number = parse_device(device)
-        self._threads, self._max_device_bytes, self._progress = threads, max_device_bytes, progress
+        self._threads, self._max_device_bytes, self._progress = threads, max_device_bytes, interrupt.callback(progress)
         self._stream = None if stream is None else cuda.stream_handle(stream)
         self._cancelled_by: OutOfMemoryError | None = None
         self._on_gpu: list[Tensor] = []

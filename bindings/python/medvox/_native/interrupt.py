@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Generator
 from types import GeneratorType
 
-from .._errors import Error
+from .._errors import ArgumentError, Error
 from . import abi
 from .library import checked
 
@@ -37,6 +37,12 @@ def _watch(progress: Progress | None, raised: list[BaseException]) -> Generator[
         raised.append(error)
     while True:
         yield 1
+
+
+def callback(progress: Progress | None) -> Progress | None:
+    if progress is not None and not callable(progress):
+        raise ArgumentError(f"progress is {progress!r}, but must be a function of the share done", "type")
+    return progress
 
 
 def run(function: str, arguments: tuple[object, ...], stream: int, progress: Progress | None = None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import platform
 import weakref
 from pathlib import Path
 from typing import Any
@@ -12,15 +13,36 @@ from .._errors import from_status
 from . import abi
 
 
+_PACKAGED = Path(__file__).parent.with_name("medvox.dll" if os.name == "nt" else "libmedvox.so")
+
+
+def _refusal(problem: str) -> ImportError:
+    if os.environ.get("MEDVOX_LIBRARY"):
+        advice = "MEDVOX_LIBRARY names it: unset that to use the package's own, or name the library of this release"
+    else:
+        advice = "Install the wheel for this machine, or build the library with `make` and name it in MEDVOX_LIBRARY"
+    return ImportError(f"medvox cannot load its library: {problem}. {advice}.")
+
+
 def _load() -> ctypes.CDLL:
-    path = os.environ.get("MEDVOX_LIBRARY") or Path(__file__).parent.with_name("libmedvox.so")
+    path = os.environ.get("MEDVOX_LIBRARY") or str(_PACKAGED)
     try:
-        library = ctypes.CDLL(str(path))
-        for name, (result, *arguments) in abi.FUNCTIONS.items():
-            function = getattr(library, name)
-            function.restype, function.argtypes = result, arguments
-    except (OSError, AttributeError) as error:
-        raise ImportError(f"medvox cannot load its library: {error}") from error
+        library = ctypes.CDLL(path)
+    except OSError as error:
+        # Of a file for another processor, the system too says that there is no such file.
+        if os.path.isfile(path):
+            machine = f"{platform.system()} on {platform.machine()}"
+            raise _refusal(
+                f"{path} is damaged, or was built for another machine than this {machine} ({error})"
+            ) from None
+        raise _refusal(f"{path} is missing") from None
+    if not hasattr(library, "medvox_abi_version"):
+        raise _refusal(f"{path} is not medvox's")
+    if (version := library.medvox_abi_version()) < abi.MEDVOX_ABI_VERSION:
+        raise _refusal(f"{path} is too old: it has ABI {version}, and this package needs {abi.MEDVOX_ABI_VERSION}")
+    for name, (result, *arguments) in abi.FUNCTIONS.items():
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, arguments
     return library
 
 

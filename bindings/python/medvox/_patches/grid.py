@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import ArgumentError, OutOfMemoryError
-from .._native import abi, options
+from .._native import abi, interrupt, options
 from .._native.arrays import Tensor
 from .._native.borrow import is_immutable
 from .._native.call import Call
@@ -183,6 +183,7 @@ class Grid:
         above: float | None = None,
         fill_up: bool = False,
         seed: int | None = None,
+        progress: Progress | None = None,
     ) -> Grid:
         """A grid of the patches whose scores are strictly `below` and `above`, put in `order` and cut to `count`.
 
@@ -194,7 +195,9 @@ class Grid:
         wanted = options.SELECT_OPTIONS.pack(
             count=count, order=order, below=below, above=above, fill_up=fill_up, seed=seed_value(seed)
         )
-        return self._derived(_made("select", self._handle, *given, wanted))
+        handle, arguments = Handle("grid"), (self._handle, *given, wanted)
+        interrupt.run("medvox_grid_select_with", (*arguments, handle.pointer), 0, interrupt.callback(progress))
+        return self._derived(handle)
 
     def extract(
         self,

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from .._errors import ArgumentError
+from .._native import interrupt
 from .._native.library import Handle, checked
-from .._table import Table
-from .case import CaseStats, from_bytes, named_table, to_bytes
+from .._table import Table, read_table
+from .case import CaseStats, from_bytes, to_bytes
 
 
 class Summary:
@@ -41,48 +42,52 @@ class Summary:
         checked("medvox_summary_merge", self._handle, other._handle)
         return self
 
-    def _table(self, name: str) -> Table:
-        return named_table("summary", self._handle, name)
+    def table(self, name: str, *, progress: interrupt.Progress | None = None) -> Table:
+        """The property of that name, such as "label_geometry", which takes seconds for millions of components."""
+        table = Handle("table")
+        arguments = self._handle, name.encode(), table.pointer
+        interrupt.run("medvox_summary_table_with", arguments, 0, interrupt.callback(progress))
+        return read_table(table)
 
     @property
     def counts(self) -> Table:
         """One row: cases, labelled_cases, and empty_cases (labelled, but without foreground)."""
-        return self._table("counts")
+        return self.table("counts")
 
     @property
     def geometry(self) -> Table:
         """By field (channels, spacing, size, shape, cropped_shape), channel and axis: its spread over the cases."""
-        return self._table("geometry")
+        return self.table("geometry")
 
     @property
     def crop(self) -> Table:
         """By channel: the least min, the greatest max, and the mean over cases of the crop's other figures."""
-        return self._table("crop")
+        return self.table("crop")
 
     @property
     def foreground(self) -> Table:
         """As `crop`, for the foreground. Cases without one are left out, and counted in empty_cases."""
-        return self._table("foreground")
+        return self.table("foreground")
 
     @property
     def pooled(self) -> Table:
         """By channel: the figures of all foreground voxels together. Percentiles are within percentile_error."""
-        return self._table("pooled")
+        return self.table("pooled")
 
     @property
     def labels(self) -> Table:
         """As `crop`, by label and channel, over the cases that hold the label."""
-        return self._table("labels")
+        return self.table("labels")
 
     @property
     def label_geometry(self) -> Table:
         """As `geometry`, by label, field (count, volume, fraction, components, component_shape) and axis."""
-        return self._table("label_geometry")
+        return self.table("label_geometry")
 
     @property
     def histogram(self) -> Table:
         """The sum of the cases' histograms."""
-        return self._table("histogram")
+        return self.table("histogram")
 
     def to_bytes(self) -> bytes:
         """A stored form that every later medvox reads."""

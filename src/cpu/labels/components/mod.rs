@@ -17,12 +17,12 @@ use self::sweep::{Parts, Seams, sweep};
 use crate::cpu::Workers;
 use crate::cpu::threads::ranges;
 use crate::model::labels::components::{Component, Options, Walk, ensure_map_holds};
-use crate::model::{Result, View, ViewMut, alloc};
+use crate::model::{Result, Stage, View, ViewMut, alloc};
 
 /// Bounds the share of planes that are read twice.
 const LEAST_PLANES: usize = 8;
 /// The voxels of a slab: enough to pay for waking a thread, and few enough to answer a cancellation soon.
-const SLAB_VOXELS: [usize; 2] = [1 << 17, 1 << 24];
+const SLAB_VOXELS: [usize; 2] = [1 << 17, 1 << 22];
 const SLABS_PER_THREAD: usize = 6;
 
 struct Slab {
@@ -43,7 +43,8 @@ pub fn find(workers: Workers, labels: &View, options: &Options, map: Option<View
     // Each thread holds two planes of runs. With two slabs for each, those stay small beside the input.
     let workers = workers.at_most(cuts.len().div_ceil(2));
 
-    let sweeping = workers.stage(0.0, if painting { 0.4 } else { 1.0 });
+    let finding = workers.stage(0.0, if painting { 0.5 } else { 1.0 });
+    let (sweeping, joining) = (finding.stage(0.0, 0.8), finding.progress.part(0.8, 1.0));
     let mut slabs = sweeping.map_with(cuts.clone(), scratch, |(planes, spare): &mut (_, Vec<_>), cut| {
         spare.clear();
         let mut forest = Forest::new(std::mem::take(spare), walk.weights)?;
@@ -55,14 +56,15 @@ pub fn find(workers: Workers, labels: &View, options: &Options, map: Option<View
         seams.before.iter_mut().chain(&mut seams.last).for_each(|part| *part = positions[*part]);
         Ok(Slab { components, positions: if painting { positions } else { Vec::new() }, seams, offset: 0 })
     })?;
-    let (mut components, positions) = join(&mut slabs, &walk)?;
+    joining.report(0.0)?;
+    let (mut components, positions) = join(joining.part(0.0, 0.5), &mut slabs, &walk)?;
     let positions = if painting { positions } else { Vec::new() };
-    let numbers = walk.finish(&mut components)?;
+    let numbers = walk.finish(joining.part(0.5, 1.0), &mut components)?;
 
     if let Some(map) = map {
         ensure_map_holds(&map.view(), components.len())?;
         let jobs = map.permuted(&walk.order).chunks(0, thickness).zip(cuts).zip(&slabs);
-        workers.stage(0.4, 1.0).fold(jobs, scratch, |planes, (((first_plane, map), cut), slab)| {
+        workers.stage(0.5, 1.0).fold(jobs, scratch, |planes, (((first_plane, map), cut), slab)| {
             let numbers = slab.positions.iter().map(|&position| numbers[positions[slab.offset + position]] as usize);
             let mut painter = Painter::new(map, first_plane, numbers);
             sweep(labels, cut, options, planes, &mut painter)?;
@@ -90,11 +92,12 @@ fn plan(labels: &View, threads: usize) -> (Walk, usize) {
 }
 
 /// Takes the slabs' components and joins them across the cuts. Returns what `Forest::resolve` does.
-fn join(slabs: &mut [Slab], walk: &Walk) -> Result<(Vec<Component>, Vec<usize>)> {
+fn join(stage: Stage, slabs: &mut [Slab], walk: &Walk) -> Result<(Vec<Component>, Vec<usize>)> {
     let mut parts = alloc::with_capacity(slabs.iter().map(|slab| slab.components.len()).sum())?;
     for slab in slabs.iter_mut() {
         slab.offset = parts.len();
         parts.extend(std::mem::take(&mut slab.components));
+        stage.report_if_due(0.0)?;
     }
     let mut forest = Forest::new(parts, walk.weights)?;
     for (earlier, later) in slabs.iter().zip(&slabs[1..]) {
@@ -102,5 +105,6 @@ fn join(slabs: &mut [Slab], walk: &Walk) -> Result<(Vec<Component>, Vec<usize>)>
             forest.join(earlier.offset + a, later.offset + b);
         }
     }
+    stage.report_if_due(0.5)?;
     Ok(forest.resolve())
 }

@@ -14,13 +14,19 @@ use super::{LabelBits, LabelMap};
 use crate::gpu::WARP;
 use crate::gpu::{Session, Volume, ensure_labels, scan};
 use crate::model::labels::components::{Options, Walk, ensure_map_holds};
-use crate::model::{Result, View, ViewMut};
+use crate::model::{Result, Stage, View, ViewMut};
 
 crate::kernels!("labels_components_runs");
 crate::kernels!("labels_components_gather");
 
 /// The components of a 3D array that is not empty, in the order of their first voxels.
-pub fn find(session: &Session, labels: &View, options: &Options, map: Option<ViewMut>) -> Result<Vec<Component>> {
+pub fn find(
+    session: &Session,
+    stage: Stage,
+    labels: &View,
+    options: &Options,
+    map: Option<ViewMut>,
+) -> Result<Vec<Component>> {
     let staged = session.input(labels)?;
     let map = map.map(|map| session.output(map)).transpose()?;
     let walk = Walk::new(labels.shape(), staged.view().memory_order());
@@ -61,7 +67,7 @@ pub fn find(session: &Session, labels: &View, options: &Options, map: Option<Vie
     }
     let (mut components, counted) = session.download((&records, &counts))?;
     components.truncate(counted[0].components as usize);
-    let numbers = walk.finish(&mut components)?;
+    let numbers = walk.finish(stage.part(0.5, 1.0), &mut components)?;
 
     if let Some(map) = map {
         ensure_map_holds(&map.view(), components.len())?;

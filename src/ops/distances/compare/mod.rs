@@ -12,6 +12,9 @@ use crate::model::{Result, Spacing, Table, View, alloc, percentile};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, error, gpu};
 
+/// The share of `surface_points` that goes to measuring. Sorting the points and making their table takes the rest.
+const MEASURING_POINTS: f64 = 0.5;
+
 /// One item of a batch, measured.
 struct Item {
     spacing: Spacing,
@@ -76,7 +79,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn points(&self, call: &Call) -> Result<Table> {
-        scores::points(self, &mut self.measure(call, true)?)
+        scores::points(self, call.progress.stage().part(MEASURING_POINTS, 1.0), &mut self.measure(call, true)?)
     }
 
     fn measure(&self, call: &Call, keep_points: bool) -> Result<Vec<Item>> {
@@ -127,7 +130,7 @@ impl<'a> Comparison<'a> {
                 alloc::try_collect((0..count).map(|_| absent()))
             }
             Backend::Cpu(workers) => alloc::try_collect((0..count).map(|item| {
-                let share = |item: usize| item as f64 / count as f64;
+                let share = |item: usize| item as f64 / count as f64 * if keep_points { MEASURING_POINTS } else { 1.0 };
                 cpu::distances::compare::measure(workers.stage(share(item), share(item + 1)), &request(item))
             })),
             Backend::Gpu(session) => {

@@ -5,7 +5,8 @@ use super::{Comparison, Item};
 use crate::model::choice::Choice;
 use crate::model::distances::compare::{Directed, Measured, Pooling, Surface, Tolerances};
 use crate::model::options::BothEmpty;
-use crate::model::{Result, Role, Table, alloc, percentile};
+use crate::model::sort::sort_by;
+use crate::model::{Result, Role, Stage, Table, alloc, percentile};
 
 const SIDES: [&str; 2] = ["pred", "ref"];
 const DIRECTIONS: [&str; 2] = ["pred_to_ref", "ref_to_pred"];
@@ -167,22 +168,23 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
     Ok(table)
 }
 
-pub(super) fn points(comparison: &Comparison, items: &mut [Item]) -> Result<Table> {
+pub(super) fn points(comparison: &Comparison, stage: Stage, items: &mut [Item]) -> Result<Table> {
     for directed in items.iter_mut().flat_map(|item| &mut item.rows).flat_map(|row| &mut row.directed).flatten() {
-        directed.points.sort_unstable_by_key(|point| point.index);
+        sort_by(stage.part(0.0, 0.0), &mut directed.points, |a, b| a.index.cmp(&b.index))?;
     }
     let lines = lines(items)?;
     let points = lines.iter().flat_map(|&line| {
         let sides = SIDES.into_iter().zip(line.2.directed.iter().flatten());
         sides.flat_map(move |(side, directed)| directed.points.iter().map(move |point| (line, side, point)))
     });
-    let mut table = keyed(comparison, points.clone().map(|entry| entry.0))?;
-    table.add_text("side", Role::Key, points.clone().map(|entry| entry.1))?;
+    let column = |share: f64| stage.report_if_due(share).map(|()| points.clone());
+    let mut table = keyed(comparison, column(0.5)?.map(|entry| entry.0))?;
+    table.add_text("side", Role::Key, column(0.6)?.map(|entry| entry.1))?;
     for axis in 0..comparison.axes {
-        let column = points.clone().map(|entry| i64::from(entry.2.index[3 - comparison.axes + axis]));
-        table.add_ints(&format!("index_{axis}"), Role::Index, column)?;
+        let indices = column(0.7)?.map(|entry| i64::from(entry.2.index[3 - comparison.axes + axis]));
+        table.add_ints(&format!("index_{axis}"), Role::Index, indices)?;
     }
-    table.add_floats("distance", Role::Score, points.clone().map(|entry| entry.2.distance))?;
-    table.add_floats("weight", Role::Score, points.map(|(line, _, point)| point.weight as f64 * line.1.unit))?;
+    table.add_floats("distance", Role::Score, column(0.8)?.map(|entry| entry.2.distance))?;
+    table.add_floats("weight", Role::Score, column(0.9)?.map(|(line, _, point)| point.weight as f64 * line.1.unit))?;
     Ok(table)
 }

@@ -4,7 +4,7 @@ use super::{ALL, sorted_by};
 use crate::model::stats::blocks::{COUNT, MAX, MEAN, MIN, NAN_COUNT, STDEV};
 use crate::model::stats::summary::{Record, Summary};
 use crate::model::stats::{Blocks, Found, moments};
-use crate::model::{Result, Role, Table, alloc};
+use crate::model::{Result, Role, Stage, Table, alloc};
 
 /// A block, and the case that it is from.
 type Member<'a> = (&'a Record, &'a [f64]);
@@ -86,8 +86,13 @@ pub fn by_channel(summary: &Summary, pick: fn(&Record) -> &Blocks) -> Result<Tab
     table.add_ints("empty_cases", Role::Score, empty).map(|()| table)
 }
 
-pub fn by_label(summary: &Summary) -> Result<Table> {
-    let regions = sorted_by(summary, |record| record.regions.len(), |record, index| record.regions[index].label)?;
+pub fn by_label(stage: Stage, summary: &Summary) -> Result<Table> {
+    let regions = sorted_by(
+        stage.part(0.0, 0.5),
+        summary,
+        |record| record.regions.len(),
+        |record, index| record.regions[index].label,
+    )?;
     let (mut means, mut labels) = (Means::new(summary)?, Vec::new());
     for group in regions.chunk_by(|a, b| a.0 == b.0) {
         let cases = group.iter().map(|&(_, record, index)| {
@@ -102,10 +107,11 @@ pub fn by_label(summary: &Summary) -> Result<Table> {
     means.add_columns(&mut table, summary).map(|()| table)
 }
 
-pub fn pooled(summary: &Summary) -> Result<Table> {
+pub fn pooled(stage: Stage, summary: &Summary) -> Result<Table> {
     let (percentiles, sketches) = (&summary.percentiles, &summary.sketches);
     let (mut blocks, mut errors) = (Blocks::new(sketches.len(), percentiles.len())?, alloc::zeroed(sketches.len())?);
-    let members = sorted_by(summary, |record| record.foreground.rows().len(), |_, channel| channel)?;
+    let members =
+        sorted_by(stage.part(0.0, 0.5), summary, |record| record.foreground.rows().len(), |_, channel| channel)?;
     for (group, sketch) in members.chunk_by(|a, b| a.0 == b.0).zip(sketches) {
         let members = group.iter().map(|&(channel, record, _)| (record, record.foreground.row(channel))).filter(counts);
         let over_voxels = |place: usize| {

@@ -6,22 +6,24 @@ mod spreads;
 
 use super::case_tables;
 use crate::error;
+use crate::model::sort::sort_by;
 use crate::model::stats::blocks::COUNT;
 use crate::model::stats::summary::{Record, Summary};
-use crate::model::{Result, Role, Table, alloc};
+use crate::model::{Result, Role, Stage, Table};
 
 /// In a `channel` or `axis` column: the row is not about one in particular.
 const ALL: i64 = -1;
 
-pub fn table(summary: &Summary, name: &str) -> Result<Table> {
+pub fn table(stage: Stage, summary: &Summary, name: &str) -> Result<Table> {
+    stage.report(0.0)?;
     match name {
         "counts" => counts(summary),
-        "geometry" => spreads::geometry(summary),
+        "geometry" => spreads::geometry(stage, summary),
         "crop" => intensities::by_channel(summary, |record| &record.crop),
         "foreground" => intensities::by_channel(summary, |record| &record.foreground),
-        "pooled" => intensities::pooled(summary),
-        "labels" => intensities::by_label(summary),
-        "label_geometry" => spreads::label_geometry(summary),
+        "pooled" => intensities::pooled(stage, summary),
+        "labels" => intensities::by_label(stage, summary),
+        "label_geometry" => spreads::label_geometry(stage, summary),
         "histogram" => histogram(summary),
         _ => Err(error!(
             Argument,
@@ -52,15 +54,16 @@ fn histogram(summary: &Summary) -> Result<Table> {
 
 /// Each record with each index below its `count`, sorted by `key`. Grouping so takes time in proportion to what the
 /// records hold, however much they differ.
-fn sorted_by<K: Ord>(
-    summary: &Summary,
+fn sorted_by<'s, K: Ord + Copy>(
+    stage: Stage,
+    summary: &'s Summary,
     count: impl Fn(&Record) -> usize,
     key: impl Fn(&Record, usize) -> K,
-) -> Result<Vec<(K, &Record, usize)>> {
+) -> Result<Vec<(K, &'s Record, usize)>> {
     let key = &key;
     let records = summary.records.iter().map(|record| &**record);
-    let mut items =
-        alloc::collect(records.flat_map(|of| (0..count(of)).map(move |index| (key(of, index), of, index))))?;
-    items.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    let each = records.clone().flat_map(|of| (0..count(of)).map(move |index| (key(of, index), of, index)));
+    let mut items = stage.part(0.0, 0.2).collect(records.map(&count).sum(), each)?;
+    sort_by(stage.part(0.2, 1.0), &mut items, |a, b| a.0.cmp(&b.0))?;
     Ok(items)
 }

@@ -2,10 +2,11 @@
 
 use super::{ALL, sorted_by};
 use crate::model::percentile::Position;
+use crate::model::sort::sort_by;
 use crate::model::stats::blocks::{COUNT, MAX, MEAN, MEDIAN, MIN, PERCENTILES, STDEV};
 use crate::model::stats::summary::{Record, Summary};
 use crate::model::stats::{Blocks, moments};
-use crate::model::{Result, Role, Table, alloc};
+use crate::model::{Result, Role, Stage, Table, alloc};
 
 /// Rows that each describe a list of numbers.
 struct Spreads<'a> {
@@ -13,13 +14,15 @@ struct Spreads<'a> {
     /// Each row's field, its channel or label, and its axis.
     keys: Vec<(&'static str, i64, i64)>,
     blocks: Blocks,
+    stage: Stage<'a>,
 }
 
 impl<'a> Spreads<'a> {
-    fn new(summary: &'a Summary) -> Result<Self> {
+    fn new(stage: Stage<'a>, summary: &'a Summary) -> Result<Self> {
         Ok(Self {
             percentiles: &summary.percentiles,
             keys: Vec::new(),
+            stage,
             blocks: Blocks::new(0, summary.percentiles.len())?,
         })
     }
@@ -27,7 +30,8 @@ impl<'a> Spreads<'a> {
     fn push(&mut self, key: (&'static str, i64, i64), values: &mut dyn Iterator<Item = f64>) -> Result<()> {
         alloc::push(&mut self.keys, key)?;
         let (mut values, block) = (alloc::collect(values)?, self.blocks.push()?);
-        values.sort_unstable_by(f64::total_cmp);
+        self.stage.report_if_due(0.0)?;
+        sort_by(self.stage.part(0.0, 0.0), &mut values, f64::total_cmp)?;
         let (Some(&least), Some(&greatest)) = (values.first(), values.last()) else { return Ok(()) };
         let percentile = |q: f64| {
             let place = Position::new(q, values.len() as u64);
@@ -55,8 +59,8 @@ fn axes(summary: &Summary) -> impl Iterator<Item = (i64, usize)> {
     (0..).zip(summary.records.first().map_or(0..0, |record| record.geometry.axes()))
 }
 
-pub fn geometry(summary: &Summary) -> Result<Table> {
-    let mut spreads = Spreads::new(summary)?;
+pub fn geometry(stage: Stage, summary: &Summary) -> Result<Table> {
+    let mut spreads = Spreads::new(stage, summary)?;
     if summary.records.is_empty() {
         return spreads.table("channel", Role::Index);
     }
@@ -71,7 +75,7 @@ pub fn geometry(summary: &Summary) -> Result<Table> {
     type Length = fn(&Record, usize, usize) -> Option<usize>;
     let shape: Length = |record, _, axis| Some(record.geometry.shape[axis]);
     let cropped: Length = |record, channel, axis| Some(record.crop_boxes[channel].range(axis).len()).filter(|&n| n > 0);
-    let channels = sorted_by(summary, |record| record.geometry.channels, |_, channel| channel)?;
+    let channels = sorted_by(stage.part(0.0, 0.5), summary, |record| record.geometry.channels, |_, channel| channel)?;
     for (field, length) in [("shape", shape), ("cropped_shape", cropped)] {
         let each = channels.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].0 as i64, group));
         for (channel, group) in std::iter::once((ALL, &channels[..])).chain(each) {
@@ -84,12 +88,18 @@ pub fn geometry(summary: &Summary) -> Result<Table> {
     spreads.table("channel", Role::Index)
 }
 
-pub fn label_geometry(summary: &Summary) -> Result<Table> {
-    let regions = sorted_by(summary, |record| record.regions.len(), |record, index| record.regions[index].label)?;
+pub fn label_geometry(stage: Stage, summary: &Summary) -> Result<Table> {
+    let regions = sorted_by(
+        stage.part(0.0, 0.1),
+        summary,
+        |record| record.regions.len(),
+        |record, index| record.regions[index].label,
+    )?;
     // Within a label, the components of one case lie together.
     let key = |record: &Record, index: usize| (record.components[index].label, std::ptr::from_ref(record), index);
-    let components = sorted_by(summary, |record| record.components.len(), key)?;
-    let (mut spreads, mut later) = (Spreads::new(summary)?, &components[..]);
+    let components = sorted_by(stage.part(0.1, 0.6), summary, |record| record.components.len(), key)?;
+    stage.report(0.6)?;
+    let (mut spreads, mut later) = (Spreads::new(stage.part(0.6, 1.0), summary)?, &components[..]);
     for group in regions.chunk_by(|a, b| a.0 == b.0) {
         let (label, cases) = (group[0].0, || group.iter().map(|&(_, of, index)| (of, of.regions[index].count)));
         spreads.push(("count", label, ALL), &mut cases().map(|(_, count)| count as f64))?;
