@@ -1,4 +1,4 @@
-# For add_subdirectory and FetchContent: builds the library with cargo, and defines medvox::medvox.
+# For add_subdirectory and FetchContent: builds the library with cargo, and defines medvox::medvox and medvox::c.
 cmake_minimum_required(VERSION 3.18...4.0)
 
 file(STRINGS Cargo.toml medvox_version REGEX "^version = ")

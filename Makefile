@@ -17,6 +17,7 @@ MAKEFLAGS += --no-print-directory
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 LIBRARY_DIR := $(CURDIR)/target/$(PROFILE)
+LIBRARY_FILE := libmedvox.$(if $(filter Darwin,$(shell uname -s)),dylib,so)
 SONAME := libmedvox.so.1
 BIN := $(abspath $(TOOLS))/venv/bin
 PYTHON := $(BIN)/python
@@ -59,7 +60,7 @@ help: ## List the targets
 
 library: | $(NVCC_TO_FETCH) ## Build target/release/libmedvox.so, with the CUDA kernels if there is an nvcc
 	$(CARGO) build --locked --profile $(PROFILE)
-	@ln -sf libmedvox.so "$(LIBRARY_DIR)/$(SONAME)"
+	@ln -sf $(LIBRARY_FILE) "$(LIBRARY_DIR)/$(SONAME)"
 
 demo: library ## Run all three jobs from C++ on a built-in phantom
 	$(CXX) -std=c++17 -O2 -Wall -Wextra -Iinclude examples/demo.cpp -o "$(LIBRARY_DIR)/demo" \
@@ -67,7 +68,7 @@ demo: library ## Run all three jobs from C++ on a built-in phantom
 	@"$(LIBRARY_DIR)/demo"
 
 install: library ## Install the library, the headers, and the CMake and pkg-config files into PREFIX
-	sh cmake/install.sh "$(LIBRARY_DIR)/libmedvox.so" $(VERSION) "$(DESTDIR)$(PREFIX)"
+	sh cmake/install.sh "$(LIBRARY_DIR)/$(LIBRARY_FILE)" $(VERSION) "$(DESTDIR)$(PREFIX)"
 
 TEST_STEPS := test-build $(WIDE_TESTS) test-others
 
@@ -95,7 +96,7 @@ test-monai: library standin frameworks $(FRAMEWORK_TESTS) ## Fetch torch, MONAI,
 	$(ON_STANDIN) $(WITH_MEDVOX) $(FRAMEWORKS_PYTHON) -m pytest $(ON_ALL_CORES) -m framework $(PYTEST_ARGS)
 
 # Without the tests' plugin, which imports medvox.
-TEST_PACKAGING = $(ON_STANDIN) $(PYTHON) -m pytest -o addopts=-ra ffi-tests/packaging $(PYTEST_ARGS)
+TEST_PACKAGING = $(ON_STANDIN) $(PYTHON) -m pytest -o addopts=-ra ffi-tests/packaging/test_pip.py $(PYTEST_ARGS)
 
 test-wheel: standin venv ## Build a wheel from the sdist, and run it in a clean environment
 	$(TEST_PACKAGING) -k wheel

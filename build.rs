@@ -10,11 +10,7 @@ use std::{env, fs, thread};
 const DEFAULT_ARCHS: &str = "75 80 86 89 90";
 
 fn main() {
-    if setting("CARGO_CFG_TARGET_OS").as_deref() == Some("linux") {
-        println!("cargo:rustc-cdylib-link-arg=-Wl,-soname,libmedvox.so.1");
-        // Worker threads and CUDA handles outlive any one user, so dlclose must not unmap the library.
-        println!("cargo:rustc-cdylib-link-arg=-Wl,-z,nodelete");
-    }
+    name_library();
     println!("cargo:rerun-if-changed=cuda");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let archs = architectures();
@@ -38,6 +34,19 @@ fn main() {
         modules.iter().map(entry).collect::<Vec<_>>().join(", ")
     );
     fs::write(out.join("fatbins.rs"), table).expect("OUT_DIR is writable");
+}
+
+/// Sets the name by which programs that link the shared library look for it.
+fn name_library() {
+    match setting("CARGO_CFG_TARGET_OS").as_deref() {
+        Some("linux") => {
+            println!("cargo:rustc-cdylib-link-arg=-Wl,-soname,libmedvox.so.1");
+            // Worker threads and CUDA handles outlive any one user, so dlclose must not unmap the library.
+            println!("cargo:rustc-cdylib-link-arg=-Wl,-z,nodelete");
+        }
+        Some("macos") => println!("cargo:rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libmedvox.dylib"),
+        _ => {}
+    }
 }
 
 fn setting(name: &str) -> Option<String> {
@@ -105,6 +114,8 @@ struct Nvcc {
     tool: cc::Tool,
     /// As `cuDriverGetVersion` counts: 13000 for 13.0.
     version: i32,
+    /// As nvcc prints it: "13.0, V13.0.88".
+    release: String,
 }
 
 fn find_nvcc() -> Option<Nvcc> {
@@ -130,10 +141,14 @@ fn probe_nvcc() -> Option<Nvcc> {
     // With debug info cc would add -G, which turns optimisation of device code off.
     let mut build = cc::Build::new();
     build.cuda(true).debug(false).opt_level(3).warnings(false).cargo_warnings(false).inherit_rustflags(false);
+    // A fatbin holds no host code, so a cross build has nvcc preprocess with this machine's own compiler.
+    build.target(&env::var("HOST").expect("cargo sets HOST"));
     let tool = build.try_get_compiler().ok()?;
     let banner = String::from_utf8(tool.to_command().arg("--version").output().ok()?.stdout).ok()?;
-    let (major, minor) = banner.split_once("release ")?.1.split_once(',')?.0.split_once('.')?;
-    Some(Nvcc { tool, version: major.parse::<i32>().ok()? * 1000 + minor.parse::<i32>().ok()? * 10 })
+    let release = banner.split_once("release ")?.1.lines().next()?;
+    let (major, minor) = release.split_once(',')?.0.split_once('.')?;
+    let version = major.parse::<i32>().ok()? * 1000 + minor.parse::<i32>().ok()? * 10;
+    Some(Nvcc { tool, version, release: release.into() })
 }
 
 fn compile_all(nvcc: &Nvcc, archs: &[u32], modules: &[String], out: &Path) {
@@ -146,37 +161,38 @@ fn compile_all(nvcc: &Nvcc, archs: &[u32], modules: &[String], out: &Path) {
     });
 }
 
-fn nvcc_command(nvcc: &Nvcc, archs: &[u32], module: &str) -> Command {
-    let mut command = nvcc.tool.to_command();
+fn nvcc_arguments(archs: &[u32], module: &str) -> Vec<String> {
     // Without fused multiply-adds, f64 results round as they do on the CPU.
-    command.args(["--fatbin", "-std=c++17", "--fmad=false", "-Xfatbin=-compress-all"]);
-    command.arg(format!("-Xfatbin=--ident={module}")).arg("--resource-usage");
+    let fixed = ["--fatbin", "-std=c++17", "--fmad=false", "-Xfatbin=-compress-all", "--resource-usage"];
+    let mut arguments = Vec::from(fixed.map(String::from));
+    arguments.push(format!("-Xfatbin=--ident={module}"));
     // Source lines for compute-sanitizer and profilers. They leave the machine code as it is, but enlarge the library.
     if setting("MEDVOX_CUDA_LINEINFO").is_some_and(|value| value != "0") {
-        command.arg("-lineinfo");
+        arguments.push("-lineinfo".into());
     }
-    command.args(archs.iter().map(|arch| format!("-gencode=arch=compute_{arch},code=sm_{arch}")));
+    arguments.extend(archs.iter().map(|arch| format!("-gencode=arch=compute_{arch},code=sm_{arch}")));
     // The driver compiles PTX for GPUs newer than any in the list.
-    command.args(archs.last().map(|arch| format!("-gencode=arch=compute_{arch},code=compute_{arch}")));
-    command.arg(format!("cuda/{module}.cu"));
-    command
+    arguments.extend(archs.last().map(|arch| format!("-gencode=arch=compute_{arch},code=compute_{arch}")));
+    arguments.push(format!("cuda/{module}.cu"));
+    arguments
 }
 
 /// Puts a module's fatbin into `out`, with nvcc's log, from which `make gpu-spills` reads the resource usage.
 ///
-/// Both are kept under a fingerprint of all that went into them. Builds that name one folder in `MEDVOX_CUDA_CACHE`
-/// share them. No result depends on that folder, so a change of it is no reason to run again.
+/// Both are kept under a fingerprint of nvcc's release, its arguments and the sources. Builds that name one folder in
+/// `MEDVOX_CUDA_CACHE` share them, whatever their target or machine. No result depends on that folder, so a change of
+/// it is no reason to run again.
 fn provide(nvcc: &Nvcc, archs: &[u32], module: &str, out: &Path) {
-    let command = nvcc_command(nvcc, archs, module);
+    let arguments = nvcc_arguments(archs, module);
     let mut hasher = DefaultHasher::new();
-    (nvcc.version, command.get_program(), command.get_args().collect::<Vec<_>>()).hash(&mut hasher);
+    (&nvcc.release, &arguments).hash(&mut hasher);
     hash_with_includes(&format!("{module}.cu"), &mut Vec::new(), &mut hasher);
     let cache = env::var_os("MEDVOX_CUDA_CACHE").map_or_else(|| out.join("kernels"), PathBuf::from);
     let kept = cache.join(format!("{module}-{:016x}", hasher.finish()));
     if !kept.exists() {
         // The folder appears whole or not at all. If another build's was first, it serves as well.
         let partial = kept.with_extension(std::process::id().to_string());
-        compile(command, module, &partial);
+        compile(nvcc.tool.to_command().args(&arguments), module, &partial);
         if fs::rename(&partial, &kept).is_err() {
             fs::remove_dir_all(&partial).expect("the cache is writable");
         }
@@ -187,7 +203,7 @@ fn provide(nvcc: &Nvcc, archs: &[u32], module: &str, out: &Path) {
 }
 
 /// Writes `fatbin` and `log` into the folder.
-fn compile(mut command: Command, module: &str, folder: &Path) {
+fn compile(command: &mut Command, module: &str, folder: &Path) {
     fs::create_dir_all(folder).expect("the cache is writable");
     command.arg("-o").arg(folder.join("fatbin"));
     let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
@@ -207,7 +223,7 @@ fn hash_with_includes(file: &str, seen: &mut Vec<String>, hasher: &mut DefaultHa
     seen.push(file.to_owned());
     // A missing header is for nvcc to report.
     let source = fs::read_to_string(Path::new("cuda").join(file)).unwrap_or_default();
-    source.hash(hasher);
+    source.replace('\r', "").hash(hasher);
     for header in source.lines().filter_map(|line| line.strip_prefix("#include \"")?.split('"').next()) {
         hash_with_includes(header, seen, hasher);
     }

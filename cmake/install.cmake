@@ -1,9 +1,10 @@
 # Runs the installer of `make install`, so that a parent project's install brings the library along.
+find_program(MEDVOX_SH sh HINTS "$ENV{ProgramFiles}/Git/bin" NO_CMAKE_FIND_ROOT_PATH DOC "The shell that installs")
 string(CONFIGURE [==[
   message(STATUS "Installing: medvox into $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
   get_filename_component(medvox_prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
   execute_process(
-    COMMAND sh [=[@PROJECT_SOURCE_DIR@/cmake/install.sh]=] [=[@medvox_library@]=] @PROJECT_VERSION@
+    COMMAND [=[@MEDVOX_SH@]=] [=[@PROJECT_SOURCE_DIR@/cmake/install.sh]=] [=[@medvox_library@]=] @PROJECT_VERSION@
       "$ENV{DESTDIR}${medvox_prefix}"
     RESULT_VARIABLE medvox_failure
     OUTPUT_VARIABLE medvox_files

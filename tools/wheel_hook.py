@@ -1,4 +1,8 @@
-"""Builds libmedvox with cargo and puts it into the wheel. Hatchling runs this."""
+"""Puts libmedvox into the wheel. Hatchling runs this.
+
+It builds the library with cargo, unless MEDVOX_WHEEL_CONTENTS gives, as JSON, the `library`, its `platform` tag and
+the toolchain's `notices`, as `make dist` does.
+"""
 
 from __future__ import annotations
 
@@ -14,8 +18,10 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# The package loads this name on every platform.
-PACKAGED = "medvox/libmedvox.so"
+
+def packaged_name(library: str) -> str:
+    """As the package looks for it."""
+    return "medvox/medvox.dll" if library.endswith(".dll") else "medvox/libmedvox.so"
 
 
 def required_nvcc() -> str | None:
@@ -30,7 +36,9 @@ def required_nvcc() -> str | None:
 def build_library(root: str) -> str:
     cargo = shutil.which("cargo") or shutil.which("cargo", path=Path.home() / ".cargo" / "bin")
     if cargo is None:
-        raise SystemExit("Building medvox needs Rust, but cargo is not on PATH. https://rustup.rs installs it.")
+        raise SystemExit(
+            "Building medvox needs Rust's cargo: https://rustup.rs installs it. A wheel of medvox needs none."
+        )
     environment = dict(os.environ)
     if not environment.get("NVCC") and (nvcc := required_nvcc()):
         environment["NVCC"] = nvcc
@@ -46,13 +54,15 @@ def build_library(root: str) -> str:
 
 class LibraryHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        library = build_library(self.root)
+        given = json.loads(os.environ.get("MEDVOX_WHEEL_CONTENTS", "{}"))
+        library = given.get("library") or build_library(self.root)
         # The library uses no Python API, so one wheel serves every Python 3 on the platform.
-        build_data["tag"] = "py3-none-" + re.sub(r"\W", "_", sysconfig.get_platform())
+        build_data["tag"] = "py3-none-" + given.get("platform", re.sub(r"\W", "_", sysconfig.get_platform()))
+        build_data["extra_metadata"] |= {path: f"licenses/{name}" for name, path in given.get("notices", {}).items()}
         build_data["pure_python"] = False
         if version == "editable":
-            beside = Path(self.root, "bindings", "python", PACKAGED)
+            beside = Path(self.root, "bindings", "python", packaged_name(library))
             beside.unlink(missing_ok=True)  # writing over a loaded library would crash its process
             shutil.copy(library, beside)
         else:
-            build_data["force_include"][library] = PACKAGED
+            build_data["force_include"][library] = packaged_name(library)
