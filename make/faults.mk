@@ -16,7 +16,8 @@ ROOMS := $(addprefix ffi-tests/,distances stats patches labels)
 # Every operation against its oracle, on made-up input.
 TEST_ROOMS = MEDVOX_DATA= $(PYTEST) -q $(NO_FRAMEWORKS) $(ROOMS)
 
-test-baseline: library venv ## Test every operation on the CPU without AVX2
+test-baseline: library venv ## Test every operation on the CPU without AVX2, and the distances without AVX-512
+	MEDVOX_SIMD=avx2 $(TEST_ROOMS) -k 'not cuda and (compare_far or compare_brute_force)' $(PYTEST_ARGS)
 	MEDVOX_SIMD=baseline $(TEST_ROOMS) -k 'not cuda' $(PYTEST_ARGS)
 
 # Built with the Rust tests, whose dependencies could otherwise make cargo build the library twice.

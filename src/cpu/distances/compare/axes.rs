@@ -10,6 +10,8 @@ use crate::model::distances::compare::Index;
 pub struct Axes {
     /// For each of the caller's axes, its position in memory order.
     from: [usize; 3],
+    /// The inverse: the caller's axis for each of z, y and x.
+    pub order: [usize; 3],
     /// A 2D image has no neighbours along z.
     pub flat: bool,
     /// The voxels along x.
@@ -20,20 +22,12 @@ impl Axes {
     /// `order` lists the caller's axes from the slowest in memory to the fastest. `shape` is the caller's.
     pub fn new(order: [usize; 3], shape: &[usize], flat: bool) -> Self {
         let from = from_fn(|axis| order.iter().position(|&other| other == axis).unwrap_or(axis));
-        Self { from, flat, width: shape[order[2]] }
+        Self { from, order, flat, width: shape[order[2]] }
     }
 
     /// The inverse of [`Self::to_caller`].
-    #[inline(always)]
-    pub fn to_memory<T>(self, mut values: [T; 3]) -> [T; 3] {
-        let mut from = self.from;
-        for (a, b) in [(0, 1), (1, 2), (0, 1)] {
-            if from[a] > from[b] {
-                from.swap(a, b);
-                values.swap(a, b);
-            }
-        }
-        values
+    pub fn to_memory<T: Copy>(self, values: [T; 3]) -> [T; 3] {
+        self.order.map(|axis| values[axis])
     }
 
     /// Puts values for z, y and x in the caller's order.

@@ -12,7 +12,8 @@
 
 use bytemuck::Zeroable;
 
-use super::brick::Bits;
+use super::brick::{self, Bits};
+use crate::cpu::memory::prefetch_row;
 use crate::cpu::simd::{self, Isa};
 use crate::model::dtype::not_a_label;
 use crate::model::{Element, Result, View, alloc};
@@ -36,21 +37,7 @@ pub type Strip = [Vec<LabelPlane>; BLOCKS];
 /// The eight bricks of a plane, along x.
 #[inline(always)]
 pub fn bricks(plane: &Plane) -> [Bits; 8] {
-    // For all z at once, an 8x8 transposition of bytes: between y and the brick's number.
-    let mut words: [Bits; 8] = bytemuck::cast(*plane);
-    for (apart, low) in [(4, 0x0000_0000_ffff_ffff), (2, 0x0000_ffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff_u64)] {
-        for pair in 0..4 {
-            let first = pair / apart * 2 * apart + pair % apart;
-            let (mut a, mut b) = (words[first], words[first + apart]);
-            for z in 0..8 {
-                let swapped = (a[z] >> (8 * apart) ^ b[z]) & low;
-                a[z] ^= swapped << (8 * apart);
-                b[z] ^= swapped;
-            }
-            (words[first], words[first + apart]) = (a, b);
-        }
-    }
-    words
+    brick::transpose_bytes(bytemuck::cast(*plane))
 }
 
 pub struct Reader {
@@ -105,7 +92,9 @@ impl Reader {
             });
             slots().for_each(|slot| lines[slot] = &buffer[slot * length..][..length]);
         }
-        let strip_lines = Lines { lines, depth, height, width, lead };
+        let ahead =
+            if corner[2] + width < columns { width as isize } else { 8 * map.strides()[1] - corner[2] as isize };
+        let strip_lines = Lines { lines, depth, height, width, lead, ahead };
         vectorised!(isa => strip_lines.split(isa, map, zero, &mut self.rest, strip))
     }
 }
@@ -117,6 +106,8 @@ struct Lines<'a, T> {
     height: usize,
     width: usize,
     lead: usize,
+    /// The elements from a line to the same line of the next strip.
+    ahead: isize,
 }
 
 /// How to read one block's 64 voxels from a line.
@@ -162,6 +153,7 @@ impl<T: simd::Bits> Lines<'_, T> {
         let windows: [_; BLOCKS] = std::array::from_fn(|block| self.window(block.min(blocks - 1)));
         for z in 0..self.depth {
             for slot in (0..self.height).map(|y| y * 8 + z) {
+                prefetch_row(self.lines[slot].as_ptr().wrapping_offset(self.ahead), self.width);
                 for (rest, &Window { start, shift, inside }) in rest.iter_mut().zip(&windows[..blocks]) {
                     rest[slot] = self.differ(isa, slot, start, &[Zeroable::zeroed(); 64]) >> shift & inside;
                 }
@@ -194,7 +186,7 @@ impl<T: simd::Bits> Lines<'_, T> {
     }
 }
 
-fn label(map: &View, bytes: &[u8]) -> Result<i64> {
+pub fn label(map: &View, bytes: &[u8]) -> Result<i64> {
     with_element!(map.dtype(), T => {
         let value: T = bytemuck::pod_read_unaligned(bytes);
         value.to_label().ok_or_else(|| not_a_label(map.name(), value))

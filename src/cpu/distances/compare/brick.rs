@@ -50,6 +50,12 @@ pub fn count(bits: &Bits) -> u64 {
     bits.iter().map(|word| u64::from(word.count_ones())).sum()
 }
 
+/// The voxels that are in both.
+#[inline(always)]
+pub fn overlap(a: &Bits, b: &Bits) -> u64 {
+    count(&combine(a, b, |a, b| a & b))
+}
+
 /// Calls `visit` with the place of each set bit, `z * 64 + y * 8 + x`, in ascending order.
 #[inline(always)]
 pub fn for_each_place(bits: &Bits, mut visit: impl FnMut(usize)) {
@@ -85,6 +91,24 @@ pub fn from_lower_y(word: u64, lower: u64, by: usize) -> u64 {
 #[inline(always)]
 pub fn from_upper_y(word: u64, upper: u64, by: usize) -> u64 {
     from_lower_y(upper, word, 8 - by)
+}
+
+/// For each `i`, transposes the 8x8 bytes of the eight words `words[..][i]`.
+#[inline(always)]
+pub fn transpose_bytes<const N: usize>(mut words: [[u64; N]; 8]) -> [[u64; N]; 8] {
+    for (apart, low) in [(4, 0x0000_0000_ffff_ffff), (2, 0x0000_ffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff_u64)] {
+        for pair in 0..4 {
+            let first = pair / apart * 2 * apart + pair % apart;
+            let (mut a, mut b) = (words[first], words[first + apart]);
+            for i in 0..N {
+                let swapped = (a[i] >> (8 * apart) ^ b[i]) & low;
+                a[i] ^= swapped << (8 * apart);
+                b[i] ^= swapped;
+            }
+            (words[first], words[first + apart]) = (a, b);
+        }
+    }
+    words
 }
 
 #[derive(Clone, Copy)]

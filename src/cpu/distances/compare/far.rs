@@ -9,20 +9,22 @@
 //! ```
 //!
 //! A half inherits its parent's short list, so neighbouring points share nearly all of the search, and the lists are
-//! plain arrays that vector loops run through. Choosing the bricks does read all of the target's, once for each cell.
+//! plain arrays that vector loops run through. The bricks come from a tree, which is pruned in the same way.
 
 use std::array::from_fn;
 use std::ops::Range;
 
 use super::axes::Axes;
-use super::brick::{self, Brick};
+use super::brick;
 use super::cells::{CellBrick, Plan};
 use super::cloud::{At, Bounds, Cloud};
 use super::prune::Pruner;
 use super::queries::{Query, bounds, code, halve, nearest};
 use super::ranks::Value;
+use super::shortlist::{Search, Shortlist};
 use super::worst::Worst;
-use crate::cpu::simd::{self, Isa};
+use crate::cpu::memory::prefetch_row;
+use crate::cpu::simd::Isa;
 use crate::model::distances::compare::{Point, Request};
 use crate::model::distances::metric::Metric;
 use crate::model::{Result, alloc};
@@ -31,7 +33,7 @@ use crate::vectorised;
 /// Trying this many pairs costs about as much as halving once more.
 const FEW_PAIRS: usize = 1024;
 /// Points are scattered if there are fewer than this many for each target brick that matters to them.
-const SPARSE: usize = 1;
+const SPARSE: usize = 4;
 const HASH_BITS: u32 = 11;
 
 /// What the far search found in one cell.
@@ -54,13 +56,11 @@ pub struct CellSearch<'a> {
     /// For each place in a brick, its offset from the origin.
     offsets: Vec<At>,
     queries: Vec<Query>,
-    /// Ranges of `queries` whose target bricks are still to be chosen.
-    sparse: Vec<Range<usize>>,
-    /// The target bricks that matter to the queries in hand, by position in the plan.
-    bricks: Vec<usize>,
-    /// The target bricks that matter to the whole cell.
-    kept: Vec<usize>,
-    kept_origins: Cloud,
+    /// At least as long.
+    spare: Vec<Query>,
+    /// Ranges of `queries` whose target bricks are still to be chosen, each with its parent's list of them.
+    sparse: Vec<(Range<usize>, Option<Range<usize>>)>,
+    shortlist: Shortlist,
     /// A stack of candidate lists, each a part of the one before.
     cloud: Cloud,
     /// Ranges of `queries` that wait, each with its parent's candidates.
@@ -72,16 +72,19 @@ pub struct CellSearch<'a> {
 
 impl<'a> CellSearch<'a> {
     pub fn new(request: &'a Request<'a>, axes: Axes) -> Result<Self> {
+        let mut steps = request.spacing.steps();
+        if axes.flat {
+            steps[0] = steps[1]; // Nothing lies along this axis, so its step must not set the scale.
+        }
         Ok(Self {
             request,
             axes,
-            pruner: Pruner::new(request.metric, request.spacing.steps()),
+            pruner: Pruner::new(request.metric, steps),
             offsets: alloc::collect((0..512).map(|place| axes.index([0; 3], place).map(|step| step as f32)))?,
             queries: Vec::new(),
+            spare: Vec::new(),
             sparse: Vec::new(),
-            bricks: Vec::new(),
-            kept: Vec::new(),
-            kept_origins: Cloud::default(),
+            shortlist: Shortlist::new(axes),
             cloud: Cloud::default(),
             waiting: Vec::new(),
             recent: alloc::zeroed(1 << HASH_BITS)?,
@@ -90,7 +93,7 @@ impl<'a> CellSearch<'a> {
 
     /// Measures the points of one of [`Plan::cells`].
     pub fn cell(&mut self, plan: &Plan, cell: &[CellBrick]) -> Result<Far> {
-        vectorised!(isa => self.run(isa, plan, cell))
+        vectorised!(wide isa => self.run(isa, plan, cell))
     }
 
     #[inline(always)]
@@ -98,29 +101,41 @@ impl<'a> CellSearch<'a> {
         self.list_queries(cell)?;
         let (weighted, mut found) = (!cell[0].codes.is_empty(), Far::default());
         self.sparse.clear();
-        self.sparse.push(0..self.queries.len());
-        while let Some(part) = self.sparse.pop() {
+        self.sparse.push((0..self.queries.len(), None));
+        while let Some((part, inherited)) = self.sparse.pop() {
             let bounds = bounds(&self.queries[part.clone()]);
-            let whole = part.len() == self.queries.len();
-            self.choose_bricks(isa, plan, &bounds, whole)?;
-            // A few scattered points are cheaper to take apart than all the bricks between them are to list. That gains
-            // about 10% on a failed brain tumour segmentation, and loses as much on unrelated thin vessels.
-            if SPARSE * self.bricks.len() > part.len() && (0..3).any(|axis| bounds.high[axis] - bounds.low[axis] > 8.0)
-            {
-                if whole {
-                    self.keep_bricks(plan)?;
-                }
-                let middle = part.start + halve(&mut self.queries[part.clone()], &bounds, self.pruner.squares);
-                self.sparse.extend([middle..part.end, part.start..middle]);
+            let search = &mut Search { tree: &plan.tree, pruner: &mut self.pruner, bounds };
+            let bricks = match inherited {
+                Some(bricks) => self.shortlist.narrow(isa, search, bricks)?,
+                None => self.shortlist.of_tree(isa, search)?,
+            };
+            // A few scattered points are cheaper to take apart than all the bricks between them are to list.
+            if SPARSE * bricks.len() > part.len() && self.is_longer_than_two_bricks(&bounds) {
+                let middle = self.halve(&part, &bounds);
+                self.sparse.extend([(middle..part.end, Some(bricks.clone())), (part.start..middle, Some(bricks))]);
                 continue;
             }
             let mut end = 0;
-            for i in 0..self.bricks.len() {
-                end = self.list_brick(isa, plan.target[self.bricks[i]], end)?;
+            let bricks = bricks.map(|entry| plan.tree.bricks[self.shortlist.brick(entry)]);
+            bricks.clone().for_each(|brick| prefetch_row(brick.bits, 1));
+            for brick in bricks {
+                end = self.cloud.list_brick(isa, self.axes, brick, end)?;
             }
             self.descend(isa, part, 0..end, weighted, &mut found)?;
         }
         Ok(found)
+    }
+
+    /// Says where the second half starts.
+    #[inline(always)]
+    fn halve(&mut self, part: &Range<usize>, bounds: &Bounds) -> usize {
+        part.start + halve(&mut self.queries[part.clone()], &mut self.spare, bounds, self.pruner.scale.squares)
+    }
+
+    /// Whether the box is longer in mm than two bricks are along their longest side.
+    #[inline(always)]
+    fn is_longer_than_two_bricks(&self, bounds: &Bounds) -> bool {
+        (0..3).any(|axis| self.pruner.scale.shares[axis] * (bounds.high[axis] - bounds.low[axis]) > 16.0)
     }
 
     /// Measures the queries `part` against the `candidates` in the cloud: `solve` above, with a stack for its
@@ -143,7 +158,7 @@ impl<'a> CellSearch<'a> {
                 self.try_all(part, candidates, weighted, found)?;
                 continue;
             }
-            let middle = part.start + halve(&mut self.queries[part.clone()], &bounds, self.pruner.squares);
+            let middle = self.halve(&part, &bounds);
             self.waiting.extend([(middle..part.end, candidates.clone()), (part.start..middle, candidates)]);
         }
         Ok(())
@@ -165,50 +180,10 @@ impl<'a> CellSearch<'a> {
                 },
             );
         }
-        Ok(())
-    }
-
-    /// Fills `self.bricks` with the target bricks that matter to `bounds`: of all, or of those that the cell kept.
-    #[inline(always)]
-    fn choose_bricks(&mut self, isa: impl Isa, plan: &Plan, bounds: &Bounds, of_all: bool) -> Result<()> {
-        let count = if of_all { plan.target.len() } else { self.kept.len() };
-        let origins = if of_all { &plan.origins } else { &self.kept_origins };
-        // The champion comes from the brick whose middle, 3.5 voxels past its origin, is nearest.
-        let nearest = self.pruner.champion(isa, origins, &(0..count), bounds.centre().map(|at| at - 3.5))?;
-        let end = self.list_brick(isa, plan.target[if of_all { nearest } else { self.kept[nearest] }], 0)?;
-        let champion = self.cloud.get(self.pruner.champion(isa, &self.cloud, &(0..end), bounds.centre())?);
-        let origins = if of_all { &plan.origins } else { &self.kept_origins };
-        self.pruner.bricks(isa, origins, count, champion, bounds, &mut self.bricks)?;
-        if !of_all {
-            self.bricks.iter_mut().for_each(|brick| *brick = self.kept[*brick]);
+        if self.spare.len() < self.queries.len() {
+            self.spare = alloc::zeroed(self.queries.capacity())?;
         }
         Ok(())
-    }
-
-    /// Notes the chosen bricks as those of the whole cell, so that its parts choose among them alone.
-    fn keep_bricks(&mut self, plan: &Plan) -> Result<()> {
-        std::mem::swap(&mut self.kept, &mut self.bricks);
-        self.kept_origins.make_room(self.kept.len())?;
-        self.kept.iter().enumerate().for_each(|(i, &brick)| self.kept_origins.set(i, plan.origins.get(brick)));
-        Ok(())
-    }
-
-    /// Writes a brick's points into the cloud from `end`, a line of eight at a time, and gives the new end.
-    #[inline(always)]
-    fn list_brick(&mut self, isa: impl Isa, brick: Brick, end: usize) -> Result<usize> {
-        self.cloud.make_room(end + 512)?;
-        let [z, y, x] = brick::position(brick.key).map(|position| (8 * position) as f32);
-        let [a, b, c] = &mut self.cloud.0;
-        let [out_z, out_y, out_x] =
-            self.axes.to_memory([&mut a[end..][..520], &mut b[end..][..520], &mut c[end..][..520]]);
-        let (lines, along, mut count) = (bytemuck::cast(brick.bits.map(u64::to_le)), from_fn(|i| x + i as f32), 0);
-        for line in simd::ones(isa.differ::<u8>(&lines, &[0; 64])) {
-            out_z[count..count + 8].fill(z + (line / 8) as f32);
-            out_y[count..count + 8].fill(y + (line % 8) as f32);
-            out_x[count..count + 8].copy_from_slice(&isa.compress(along, lines[line]));
-            count += lines[line].count_ones() as usize;
-        }
-        Ok(end + count)
     }
 
     /// Measures each of the queries `part` against every candidate.

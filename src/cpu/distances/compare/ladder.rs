@@ -83,9 +83,8 @@ impl Moved {
             self.move_y(x, y);
         }
         let column = &self.along_xy[x][y];
-        for (i, word) in reached.iter_mut().enumerate() {
-            *word |= column[4 - z + i] | column[4 + z + i];
-        }
+        let words = |first: usize| &column[first..first + 8].as_chunks().0[0];
+        *reached = brick::combine(reached, &brick::combine(words(4 - z), words(4 + z), |a, b| a | b), |a, b| a | b);
     }
 
     #[inline(always)]

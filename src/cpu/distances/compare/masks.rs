@@ -1,15 +1,17 @@
 //! Every row's two masks as bricks, with their voxel counts. A row of the result is a label, or a region of labels.
 //!
 //! Each item of the scan sorts its own bricks into a [`Piece`]. The pieces already follow one another in key order, so
-//! a row's masks are its runs in the pieces, end to end: nothing is sorted as a whole, and no brick is copied again.
+//! a row's masks are its runs in the pieces, end to end: no brick is copied again, and nothing is sorted as a whole
+//! unless the prediction lies in another order than the reference.
 
 use std::ops::Range;
 
-use super::block::{self, Plane};
 use super::brick::{self, Bits, Brick, FULL, Key};
+use super::scan::Scanned;
 use crate::cpu::Workers;
 use crate::model::distances::compare::{Measured, Request};
 use crate::model::{Result, alloc};
+use crate::vectorised;
 
 /// The slot of a full brick, whose bits are not stored. That saves 64 of the 88 bytes of each brick inside an organ,
 /// and about 3% of the time on large balls.
@@ -40,6 +42,8 @@ pub struct Piece {
     entries: Vec<Entry>,
     bits: Vec<Bits>,
     runs: Vec<Run>,
+    /// The voxels that hold the ignore label, if the prediction is read in a later pass.
+    pub ignored: Vec<(Key, Bits)>,
 }
 
 /// One row of the result: its voxel counts, and the bricks of the prediction and of the reference.
@@ -77,16 +81,11 @@ impl Piece {
         Ok(self.bits.len() as u32 - 1)
     }
 
-    /// Adds the bricks of `plane` that have voxels. The first of the eight has the key `first`.
+    /// `bits` has voxels.
     #[inline(always)]
-    pub fn add(&mut self, row: i64, side: u32, first: Key, plane: &Plane) -> Result<()> {
-        for (bits, key) in block::bricks(plane).iter().zip(first..) {
-            if brick::any(bits) {
-                let slot = self.store(bits)?;
-                alloc::push(&mut self.entries, Entry { row, key, side, slot })?;
-            }
-        }
-        Ok(())
+    pub fn add(&mut self, row: i64, side: u32, key: Key, bits: &Bits) -> Result<()> {
+        let slot = self.store(bits)?;
+        alloc::push(&mut self.entries, Entry { row, key, side, slot })
     }
 
     /// A copy in order, with the bricks that share a place merged, and the runs counted.
@@ -96,7 +95,7 @@ impl Piece {
             i128::from(entry.row) << 64 | i128::from(entry.key << 1 | u64::from(entry.side))
         });
         let (entries, bits) = (alloc::with_capacity(self.entries.len())?, alloc::with_capacity(self.bits.len())?);
-        let mut sorted = Self { entries, bits, runs: Vec::new() };
+        let mut sorted = Self { entries, bits, runs: Vec::new(), ignored: std::mem::take(&mut self.ignored) };
         for entries in self.entries.chunk_by(|a, b| a.row == b.row) {
             let start = sorted.entries.len();
             let (mut voxels, mut overlap) = ([0; 2], 0);
@@ -111,7 +110,7 @@ impl Piece {
                     let slot = sorted.store(bits)?;
                     sorted.entries.push(Entry { slot, ..side[0] });
                 }
-                overlap += brick::count(&brick::combine(&both[0], &both[1], |a, b| a & b));
+                overlap += brick::overlap(&both[0], &both[1]);
             }
             let run = Run { row: entries[0].row, entries: start..sorted.entries.len(), voxels, overlap };
             alloc::push(&mut sorted.runs, run)?;
@@ -126,7 +125,8 @@ pub fn brick_count(pieces: &[Piece]) -> usize {
 }
 
 /// The masks of each row of the result.
-pub fn gather<'a>(workers: Workers, request: &Request, pieces: &'a [Piece]) -> Result<Vec<Masks<'a>>> {
+pub fn gather<'a>(workers: Workers, request: &Request, scanned: &'a Scanned) -> Result<Vec<Masks<'a>>> {
+    let pieces = &scanned.pieces;
     let runs = pieces.iter().enumerate().flat_map(|(i, piece)| piece.runs.iter().map(move |run| (run.row, i, run)));
     let mut runs = alloc::collect(runs)?;
     runs.sort_unstable_by_key(|&(row, piece, _)| (row, piece));
@@ -152,7 +152,22 @@ pub fn gather<'a>(workers: Workers, request: &Request, pieces: &'a [Piece]) -> R
             entries.for_each(|(piece, entry)| {
                 masks.bricks[entry.side as usize].push(Brick { key: entry.key, bits: piece.bits(entry) });
             });
+            if !scanned.is_in_step {
+                masks.bricks[0].sort_unstable_by_key(|brick| brick.key);
+                masks.counts.overlap = vectorised!(_ => overlap(&masks.bricks));
+            }
         }
         Ok(masks)
     })
+}
+
+#[inline(always)]
+fn overlap([predicted, reference]: &[Vec<Brick>; 2]) -> u64 {
+    let (mut others, mut total) = (reference.iter().peekable(), 0);
+    for brick in predicted {
+        while let Some(other) = others.next_if(|other| other.key <= brick.key) {
+            total += if other.key == brick.key { brick::overlap(brick.bits, other.bits) } else { 0 };
+        }
+    }
+    total
 }

@@ -14,13 +14,33 @@
 
 use super::axes::Axes;
 use super::brick::{self, Bits, Brick, EMPTY, Key};
-use super::ladder::{Around, Ladder, Moved};
+use super::ladder::{Ladder, Moved};
 use super::neighbours::{LEVEL, Neighbours, Recent};
 use super::surface::Points;
 use super::worst::Worst;
 use crate::model::distances::compare::{Point, Request};
 use crate::model::{Result, alloc};
 use crate::vectorised;
+
+/// The far search of one point costs about as much as this many offsets do for a brick.
+const OFFSETS_PER_FAR_POINT: u64 = 24;
+
+/// How the ladder has done on a job's bricks so far.
+#[derive(Default)]
+struct Record {
+    bricks: u64,
+    offsets: u64,
+    points: u64,
+    settled: u64,
+}
+
+impl Record {
+    /// Whether it is likely to save more than it costs on a brick of `points`. Between unrelated thin vessels it is not.
+    #[inline(always)]
+    fn is_worth_climbing(&self, points: u64) -> bool {
+        self.bricks < 8 || points * self.settled * self.bricks * OFFSETS_PER_FAR_POINT >= self.offsets * self.points
+    }
+}
 
 /// One thread's scratch.
 pub struct Scratch {
@@ -52,7 +72,7 @@ pub struct Job<'a> {
 pub struct Near {
     /// The weight at each of the ladder's lengths.
     pub weights: Vec<u64>,
-    /// Right only if there is nothing in `far`.
+    /// Among the bricks that have nothing in `far`.
     pub worst: Worst,
     /// Empty unless the request keeps points.
     pub points: Vec<Point>,
@@ -69,13 +89,24 @@ struct LadderSearch<'a> {
     weighted: bool,
     /// The codes of the brick in hand, by place.
     codes: [u8; 512],
+    /// For each rung, the points that were only counted, word by word. Adding the words up can wait for the end.
+    counts: Vec<[u64; 8]>,
+    record: Record,
     near: Near,
 }
 
 pub fn search(request: &Request, axes: Axes, ladder: &Ladder, scratch: &mut Scratch, job: &Job) -> Result<Near> {
     let near = Near { weights: alloc::zeroed(ladder.lengths.len())?, ..Near::default() };
-    let mut search = LadderSearch { request, axes, ladder, weighted: !job.codes.is_empty(), codes: [0; 512], near };
+    let (weighted, record) = (!job.codes.is_empty(), Record::default());
+    let counts = alloc::zeroed(ladder.lengths.len())?;
+    let mut search = LadderSearch { request, axes, ladder, weighted, codes: [0; 512], counts, record, near };
     vectorised!(_ => search.run(scratch, job))?;
+    search
+        .near
+        .weights
+        .iter_mut()
+        .zip(search.counts)
+        .for_each(|(weight, counts)| *weight += counts.iter().sum::<u64>());
     Ok(search.near)
 }
 
@@ -101,14 +132,7 @@ impl LadderSearch<'_> {
             if job.inside.is_some() {
                 target.move_to(key);
             }
-            let mut around: Around = [[[&EMPTY; 3]; 3]; 3];
-            for (i, bits) in around.as_flattened_mut().as_flattened_mut().iter_mut().enumerate() {
-                *bits = target.get([i / 9, i / 3 % 3, i % 3]);
-            }
-            // With no target near, the ladder is skipped. That gains about 1.5 times on scattered specks.
-            let alone =
-                around.as_flattened().as_flattened().iter().fold(true, |all, &bits| all & std::ptr::eq(bits, &EMPTY));
-            if alone || !self.climb(key, &mut rest, &around, moved) {
+            if !self.climb(key, &mut rest, &target, moved) {
                 let far = &mut self.near.far;
                 alloc::push(&mut far.bricks, (key, rest))?;
                 if self.weighted {
@@ -120,20 +144,35 @@ impl LadderSearch<'_> {
         Ok(())
     }
 
-    /// Walks the ladder until `rest` is empty, and says whether it got there.
+    /// Walks the ladder, if that is worth it, until `rest` is empty. Says whether it got there.
     #[inline(always)]
-    fn climb(&mut self, key: Key, rest: &mut Bits, around: &Around, moved: &mut Moved) -> bool {
-        let (mut reached, mut rung) = ([0; 8], 1);
+    fn climb(&mut self, key: Key, rest: &mut Bits, target: &Neighbours, moved: &mut Moved) -> bool {
+        let points = brick::count(rest);
+        if !self.record.is_worth_climbing(points) {
+            return false;
+        }
+        let around = target.all();
+        // With no target near, the ladder is skipped. That gains about 1.5 times on scattered specks.
+        if around.as_flattened().as_flattened().iter().fold(true, |all, &bits| all & std::ptr::eq(bits, &EMPTY)) {
+            return false;
+        }
+        let (mut reached, mut rung, mut tried) = ([0; 8], 1, 0);
         for offset in &self.ladder.offsets {
-            moved.reach(around, offset, &mut reached);
+            moved.reach(&around, offset, &mut reached);
+            tried += 1;
             if offset.last_of_its_length {
                 if self.settle(key, rest, &reached, rung) {
-                    return true;
+                    break;
                 }
                 rung += 1;
             }
         }
-        false
+        let left = brick::count(rest);
+        self.record.bricks += 1;
+        self.record.offsets += tried;
+        self.record.points += points;
+        self.record.settled += points - left;
+        left == 0
     }
 
     /// Takes the points in `reached` out of `rest`, at the ladder's length `rung`. Says whether they were the last.
@@ -144,7 +183,8 @@ impl LadderSearch<'_> {
         if self.weighted || self.request.keep_points {
             self.settle_each(key, hit, rung);
         } else {
-            self.near.weights[rung] += brick::count(&hit);
+            self.counts[rung] =
+                brick::combine(&self.counts[rung], &hit, |count, word| count + u64::from(word.count_ones()));
         }
         let done = !brick::any(rest);
         if done && self.ladder.lengths[rung] >= self.near.worst.distance {
@@ -154,7 +194,7 @@ impl LadderSearch<'_> {
     }
 
     /// As a count of `hit`, where each point has a weight of its own or is kept.
-    #[inline(always)]
+    #[inline(never)]
     fn settle_each(&mut self, key: Key, hit: Bits, rung: usize) {
         let mut total = 0;
         brick::for_each_place(

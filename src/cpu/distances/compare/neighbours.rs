@@ -40,7 +40,9 @@ fn column_and_row(key: Key) -> (usize, usize) {
 
 impl<'a, 'b> Neighbours<'a, 'b> {
     /// `bricks` is not empty, and has fewer than 2^32 entries.
+    #[inline(always)]
     pub fn new(bricks: &'a [Brick<'a>], recent: &'b mut Recent) -> Self {
+        assert!(!bricks.is_empty());
         Self { bricks, recent: &mut recent.0, next: [0; 3], centre: 0 }
     }
 
@@ -63,12 +65,29 @@ impl<'a, 'b> Neighbours<'a, 'b> {
         }
     }
 
+    /// All 27 bricks. It is written out so that each look-up has constant offsets.
+    #[inline(always)]
+    pub fn all(&self) -> [[[&'a Bits; 3]; 3]; 3] {
+        [self.layer(BEFORE), self.layer(LEVEL), self.layer(AFTER)]
+    }
+
+    #[inline(always)]
+    fn layer(&self, z: usize) -> [[&'a Bits; 3]; 3] {
+        [self.row(z, BEFORE), self.row(z, LEVEL), self.row(z, AFTER)]
+    }
+
+    #[inline(always)]
+    fn row(&self, z: usize, y: usize) -> [&'a Bits; 3] {
+        [self.get([z, y, BEFORE]), self.get([z, y, LEVEL]), self.get([z, y, AFTER])]
+    }
+
     /// The brick at [`BEFORE`], [`LEVEL`] or [`AFTER`] along each axis. Empty if there is none.
     #[inline(always)]
     pub fn get(&self, [z, y, x]: [usize; 3]) -> &'a Bits {
         let key = self.centre + z as Key * STEP[0] + y as Key * STEP[1] + x as Key - (STEP[0] + STEP[1] + 1);
-        let (column, row) = column_and_row(key);
-        let brick = self.bricks[(self.recent[column][z][row] as usize).min(self.bricks.len() - 1)];
+        let (column, row) = column_and_row(self.centre);
+        let entry = self.recent[column - 1..][..3][x][z][(row + y + 3) % 4];
+        let brick = self.bricks[(entry as usize).min(self.bricks.len() - 1)];
         select_unpredictable(brick.key == key, brick.bits, &EMPTY)
     }
 }

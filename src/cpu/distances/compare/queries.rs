@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::cloud::{Bounds, Cloud, greatest, least};
+use bytemuck::cast;
+
+use super::cloud::{Bounds, Cloud, greatest, lanes, least};
+use crate::cpu::simd::Lanes;
 use crate::model::distances::metric::Metric;
 
 /// An index in the caller's axis order, and then the point's code. The four fill one vector.
@@ -22,7 +25,7 @@ pub fn nearest(metric: Metric, steps: [f64; 3], group: &[Query], cloud: &Cloud, 
         (at[0][i], at[1][i], at[2][i]) = (query[0].into(), query[1].into(), query[2].into());
     }
     let mut best = [f64::INFINITY; 8];
-    let axis = |i: usize| cloud.0[i][candidates.clone()].iter().map(|&at| f64::from(at));
+    let axis = |i: usize| cloud.array(i)[candidates.clone()].iter().map(|&at| f64::from(at));
     for ((a, b), c) in axis(0).zip(axis(1)).zip(axis(2)) {
         for (i, best) in best.iter_mut().enumerate() {
             let offset = [(at[0][i] - a) * steps[0], (at[1][i] - b) * steps[1], (at[2][i] - c) * steps[2]];
@@ -39,7 +42,15 @@ pub fn nearest(metric: Metric, steps: [f64; 3], group: &[Query], cloud: &Cloud, 
 #[inline(always)]
 pub fn bounds(queries: &[Query]) -> Bounds {
     let (mut low, mut high) = (queries[0], queries[0]);
-    for query in queries {
+    // Four at a time, so that no step waits for the one before.
+    let (fours, rest) = queries.as_chunks::<4>();
+    let (mut lows, mut highs): (Lanes, Lanes) = (cast([low; 4]), cast([high; 4]));
+    for &four in fours {
+        let four: Lanes = cast(four);
+        (lows, highs) = (lanes(|i| least(lows[i], four[i])), lanes(|i| greatest(highs[i], four[i])));
+    }
+    let (lows, highs): ([Query; 4], [Query; 4]) = (cast(lows), cast(highs));
+    for query in lows.iter().chain(&highs).chain(rest) {
         for i in 0..4 {
             (low[i], high[i]) = (least(low[i], query[i]), greatest(high[i], query[i]));
         }
@@ -48,17 +59,20 @@ pub fn bounds(queries: &[Query]) -> Bounds {
 }
 
 /// Moves the queries in the lower half of the box's longest side to the front, and counts them. Neither half is empty.
-/// `squares` has the squared step along each axis.
+/// `squares` has the squared step along each axis, and `spare` is at least as long as `queries`.
 #[inline(always)]
-pub fn halve(queries: &mut [Query], bounds: &Bounds, squares: [f32; 3]) -> usize {
+pub fn halve(queries: &mut [Query], spare: &mut [Query], bounds: &Bounds, squares: [f32; 3]) -> usize {
     let side = |axis: usize| (squares[axis] + f32::MIN_POSITIVE) * (bounds.high[axis] - bounds.low[axis]).powi(2);
     let axis = (1..3).fold(0, |longest, axis| if side(axis) > side(longest) { axis } else { longest });
     let (middle, mut lower) = (bounds.centre()[axis], 0);
     for i in 0..queries.len() {
         let is_lower = queries[i][axis] <= middle;
-        queries.swap(lower, i);
+        // It is written to both halves and counted in one, which needs no branch.
+        (queries[lower], spare[i - lower]) = (queries[i], queries[i]);
         lower += usize::from(is_lower);
     }
+    let upper = &mut queries[lower..];
+    upper.copy_from_slice(&spare[..upper.len()]);
     lower
 }
 
@@ -75,7 +89,7 @@ mod tests {
         let (before, bounds) = (queries.clone(), bounds(&queries));
         assert_eq!((bounds.low, bounds.high), ([0.0; 3], [9.0, 29.0, 19.0]));
         for (squares, axis) in [([1.0; 3], 1), ([1.0, 0.01, 0.01], 0), ([0.1, 0.1, 1.0], 2)] {
-            let lower = halve(&mut queries, &bounds, squares);
+            let lower = halve(&mut queries, &mut [[0.0; 4]; 200], &bounds, squares);
             for (i, query) in queries.iter().enumerate() {
                 assert_eq!(i < lower, query[axis] <= bounds.high[axis] / 2.0);
             }

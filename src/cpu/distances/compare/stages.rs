@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::axes::Axes;
 use super::brick::Brick;
-use super::cells::Plan;
+use super::cells::{Plan, cell_sides};
 use super::directions::{Direction, Grouped};
 use super::far::{CellSearch, Far};
 use super::ladder::Ladder;
@@ -24,10 +24,19 @@ use crate::model::{Result, alloc};
 /// The mask bricks in one item of work.
 const PART: usize = 256;
 
+/// Rows go through the stages together until they have this many bricks. That bounds the memory for noise of many labels.
+const ROUND: usize = 1 << 17;
+
 /// The masks of one row, neither of them empty.
 pub struct Pair<'a> {
     pub id: i64,
     pub masks: [&'a [Brick<'a>]; 2],
+}
+
+impl Pair<'_> {
+    fn size(&self) -> usize {
+        self.masks[0].len() + self.masks[1].len()
+    }
 }
 
 pub struct Distances {
@@ -38,6 +47,24 @@ pub struct Distances {
 }
 
 pub fn distances(workers: Workers, request: &Request, axes: Axes, pairs: &[Pair]) -> Result<Distances> {
+    let mut all =
+        Distances { directed: alloc::with_capacity(2 * pairs.len())?, pooled: alloc::with_capacity(pairs.len())? };
+    let (total, mut done) = (pairs.iter().map(Pair::size).sum(), 0);
+    let (mut first, mut size) = (0, 0);
+    for (last, pair) in pairs.iter().enumerate() {
+        size += pair.size();
+        if size >= ROUND || last + 1 == pairs.len() {
+            let workers = workers.reporting_to(workers.progress.items(done, done + size, total));
+            let Distances { directed, pooled } = round(workers, request, axes, &pairs[first..=last])?;
+            all.directed.extend(directed);
+            all.pooled.extend(pooled);
+            (first, done, size) = (last + 1, done + size, 0);
+        }
+    }
+    Ok(all)
+}
+
+fn round(workers: Workers, request: &Request, axes: Axes, pairs: &[Pair]) -> Result<Distances> {
     let stages = Stages::new(request, axes, pairs)?;
     let points = stages.find_points(workers.stage(0.0, 0.1))?;
     let surfaces = stages.join_points(workers.stage(0.1, 0.1), &points)?;
@@ -75,7 +102,7 @@ impl<'a> Stages<'a> {
             alloc::collect(Direction::all(pairs.len()).flat_map(|direction| {
                 ranges(masks[direction].len(), PART).map(move |bricks| Part { direction, bricks })
             }))?;
-        let size: usize = masks.iter().map(|mask| mask.len()).sum();
+        let size = pairs.iter().map(Pair::size).sum();
         Ok(Self { request, axes, ladder: Ladder::new(request, axes), pairs, masks, parts, size })
     }
 
@@ -147,7 +174,9 @@ impl<'a> Stages<'a> {
 
     /// One result for each cell in which the near search left points.
     fn search_far(&self, workers: Workers, near: &Grouped<Near>, surfaces: &Surfaces) -> Result<Grouped<Far>> {
-        let plan = |direction: Direction| Plan::new(self.axes, near.of(direction), &surfaces[direction.reversed()]);
+        let sides = cell_sides(self.axes, self.request.spacing.steps());
+        let plan =
+            |direction: Direction| Plan::new(self.axes, sides, near.of(direction), &surfaces[direction.reversed()]);
         let plans = self.light(workers).stage(0.0, 0.0).map(self.directions(), plan)?;
         let cells_of = |direction: Direction| plans[direction].cells().map(move |cell| (direction, cell));
         let cells = alloc::collect(self.directions().flat_map(cells_of))?;
