@@ -9,31 +9,113 @@
 
 use bytemuck::Zeroable;
 
+use super::sieve::sieve;
+use crate::cpu::simd::{Isa, ones};
 use crate::model::distances::metric::Metric;
+use crate::model::{Result, alloc};
+use crate::vectorised;
+
+/// The keys that a winner writes at a time.
+const STROKE: usize = 8;
 
 /// A position that wins from `start` until the next one on the stack does.
 #[derive(Clone, Copy, Zeroable)]
-pub struct Winner {
+struct Winner {
     position: f64,
     key: f64,
     start: f64,
 }
 
-/// Lowers the keys of a line whose positions are `step` apart. `stack` is scratch, at least as long as `keys`.
-pub fn lower(metric: Metric, step: f64, keys: &mut [f64], stack: &mut [Winner]) {
-    // A key of 0 cannot fall, and hides all that lies behind it, so the runs between zeros are independent. Taking them
-    // apart gains 1.2 to 1.6 times inside masks. Outside a small mask, where zeros are rare, it loses about 1.4 times.
-    let mut done = 0;
-    while let Some(zeros) = first_positive(&keys[done..]) {
-        let start = done + zeros;
-        done = keys[start..].iter().position(|&key| key == 0.0).map_or(keys.len(), |length| start + length);
-        let stop = keys.len().min(done + 1);
-        let run = &mut keys[start.saturating_sub(1)..stop];
-        match metric {
-            Metric::Euclidean => lower_run(Metric::Euclidean, step, run, stack),
-            Metric::Taxicab => lower_run(Metric::Taxicab, step, run, stack),
-            Metric::Chessboard => lower_run(Metric::Chessboard, step, run, stack),
+/// One thread's scratch.
+pub struct Envelope {
+    stack: Vec<Winner>,
+    /// A run's keys, first as sieved and then as lowered, with room to read or write a vector past them.
+    spare: Vec<f64>,
+}
+
+impl Envelope {
+    /// For lines of up to `length` keys.
+    pub fn new(length: usize) -> Result<Self> {
+        Ok(Self { stack: alloc::zeroed(length)?, spare: alloc::zeroed(length + 64)? })
+    }
+
+    /// Lowers the keys of a line whose positions are `step` apart.
+    pub fn lower(&mut self, metric: Metric, step: f64, keys: &mut [f64]) {
+        // Each arm is compiled for its own metric.
+        vectorised!(isa => match metric {
+            Metric::Euclidean => self.lower_runs(isa, Metric::Euclidean, step, keys),
+            Metric::Taxicab => self.lower_runs(isa, Metric::Taxicab, step, keys),
+            Metric::Chessboard => self.lower_runs(isa, Metric::Chessboard, step, keys),
+        })
+    }
+
+    /// A key of 0 cannot fall, and hides all that lies behind it, so the runs between zeros are independent.
+    #[inline(always)]
+    fn lower_runs(&mut self, isa: impl Isa, metric: Metric, step: f64, keys: &mut [f64]) {
+        let mut done = 0;
+        while let Some(zeros) = first(&keys[done..], |key| key != 0.0) {
+            let start = done + zeros;
+            done = first(&keys[start..], |key| key == 0.0).map_or(keys.len(), |length| start + length);
+            let stop = keys.len().min(done + 1);
+            let run = &mut keys[start.saturating_sub(1)..stop];
+            let depth = self.stack_winners(isa, metric, step, run);
+            if depth > 0 {
+                self.read_off(metric, step, depth, run);
+            }
         }
+    }
+
+    /// Goes from left to right, and gives the depth of the stack.
+    #[inline(always)]
+    fn stack_winners(&mut self, isa: impl Isa, metric: Metric, step: f64, keys: &[f64]) -> usize {
+        let (unit, stack) = (metric.key([step, 0.0, 0.0]), &mut self.stack[..]);
+        match metric {
+            Metric::Euclidean => sieve(unit, keys, &mut self.spare[..keys.len()]),
+            _ => self.spare[..keys.len()].copy_from_slice(keys),
+        }
+        let (per_unit, length, mut depth) = (1.0 / unit, keys.len() as f64, 0);
+        for (first, sieved) in (0..keys.len()).step_by(64).zip(bytemuck::cast_slice(&self.spare).as_chunks().0) {
+            let finite = isa.differ(sieved, &[f64::INFINITY.to_bits(); 64]) & !0 >> (64 - (keys.len() - first).min(64));
+            for position in ones(finite).map(|i| first + i) {
+                let mut next =
+                    Winner { position: f64::from(position as i32), key: keys[position], start: f64::NEG_INFINITY };
+                while let Some(top) = stack[..depth].last() {
+                    let start = takeover(metric, per_unit, top, &next);
+                    if start > top.start {
+                        next.start = start;
+                        break;
+                    }
+                    depth -= 1;
+                }
+                if next.start < length {
+                    stack[depth] = next;
+                    depth += 1;
+                }
+            }
+        }
+        depth
+    }
+
+    /// Each winner writes whole strokes from its first position on, and the next one writes over what went too far.
+    #[inline(always)]
+    fn read_off(&mut self, metric: Metric, step: f64, depth: usize, keys: &mut [f64]) {
+        let (winners, mut first) = (&self.stack[..depth], 0);
+        for (i, winner) in winners.iter().enumerate() {
+            let end = winners.get(i + 1).map_or(keys.len(), |next| next.start.ceil() as u32 as usize);
+            loop {
+                let offset = f64::from(first as i32) - winner.position;
+                for (i, key) in self.spare[first..first + STROKE].iter_mut().enumerate() {
+                    let way = metric.key([(offset + i as f64) * step, 0.0, 0.0]);
+                    *key = if metric == Metric::Chessboard { winner.key.max(way) } else { winner.key + way };
+                }
+                first += STROKE;
+                if first >= end {
+                    break;
+                }
+            }
+            first = end;
+        }
+        keys.copy_from_slice(&self.spare[..keys.len()]);
     }
 }
 
@@ -42,43 +124,12 @@ pub fn any_positive(keys: &[f64]) -> bool {
     keys.iter().fold(0, |bits, key| bits | key.to_bits()) != 0
 }
 
-fn first_positive(keys: &[f64]) -> Option<usize> {
-    let skipped = 8 * keys.as_chunks::<8>().0.iter().take_while(|chunk| !any_positive(*chunk)).count();
-    keys[skipped..].iter().position(|&key| key != 0.0).map(|position| skipped + position)
-}
-
-/// Stacks the winners from left to right, and then reads them off from right to left.
+/// As `position`, eight keys at a time.
 #[inline(always)]
-fn lower_run(metric: Metric, step: f64, keys: &mut [f64], stack: &mut [Winner]) {
-    let per_unit = 1.0 / metric.key([step, 0.0, 0.0]);
-    let (length, mut depth) = (keys.len() as f64, 0);
-    for (position, &key) in keys.iter().enumerate().filter(|(_, key)| **key < f64::INFINITY) {
-        let mut next = Winner { position: f64::from(position as i32), key, start: f64::NEG_INFINITY };
-        while let Some(top) = stack[..depth].last() {
-            let start = takeover(metric, per_unit, top, &next);
-            if start > top.start {
-                next.start = start;
-                break;
-            }
-            depth -= 1;
-        }
-        if next.start < length {
-            stack[depth] = next;
-            depth += 1;
-        }
-    }
-    if depth == 0 {
-        return;
-    }
-    for (position, key) in keys.iter_mut().enumerate().rev() {
-        let position = f64::from(position as i32);
-        while stack[depth - 1].start > position {
-            depth -= 1;
-        }
-        let winner = &stack[depth - 1];
-        let way = metric.key([(position - winner.position) * step, 0.0, 0.0]);
-        *key = if metric == Metric::Chessboard { winner.key.max(way) } else { winner.key + way };
-    }
+fn first(keys: &[f64], is_wanted: impl Fn(f64) -> bool) -> Option<usize> {
+    let has_none = |chunk: &&[f64; 8]| !chunk.iter().fold(false, |any, &key| any | is_wanted(key));
+    let skipped = 8 * keys.as_chunks().0.iter().take_while(has_none).count();
+    keys[skipped..].iter().position(|&key| is_wanted(key)).map(|position| skipped + position)
 }
 
 /// The point from which `later` is no worse than `earlier`. `per_unit` is 1 over the key of one step.
@@ -112,7 +163,7 @@ mod tests {
                 let key = |_| [0.0, f64::INFINITY].get(noise.below(12)).copied().unwrap_or(noise.below(90) as f64);
                 let before: Vec<f64> = (0..length).map(key).collect();
                 let mut keys = before.clone();
-                lower(metric, step, &mut keys, &mut vec![Winner::zeroed(); length]);
+                Envelope::new(length).unwrap().lower(metric, step, &mut keys);
                 for (at, key) in keys.into_iter().enumerate() {
                     let by_way_of = |other: usize| {
                         let way = metric.key([at.abs_diff(other) as f64 * step, 0.0, 0.0]);

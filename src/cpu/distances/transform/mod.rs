@@ -9,6 +9,7 @@
 mod envelope;
 mod first_axis;
 mod plane;
+mod sieve;
 
 use self::plane::Plane;
 use super::mask::Reader;

@@ -3,7 +3,7 @@
 //! A *key* orders distances without their last step: for the Euclidean metric it is the square. Columns are gathered a
 //! tile at a time, so that `envelope` always works on adjacent keys.
 
-use super::envelope::{self, Winner, any_positive};
+use super::envelope::{Envelope, any_positive};
 use crate::cpu::distances::rows::{load, store};
 use crate::cpu::threads::ranges;
 use crate::model::distances::metric::Metric;
@@ -20,7 +20,7 @@ pub struct Plane {
     /// The rows that hold more than sites. Passing over the others gains about 1.4 times inside one organ.
     open: Vec<bool>,
     columns: Vec<f64>,
-    stack: Vec<Winner>,
+    envelope: Envelope,
 }
 
 impl Plane {
@@ -29,16 +29,16 @@ impl Plane {
             keys: alloc::zeroed_dense(rows * width)?,
             open: alloc::zeroed(rows)?,
             columns: alloc::zeroed(TILE.min(width) * rows)?,
-            stack: alloc::zeroed(rows.max(width))?,
+            envelope: Envelope::new(rows.max(width))?,
         })
     }
 
     /// Turns a plane of counts into distances.
     pub fn transform(&mut self, metric: Metric, steps: [f64; 3], mut plane: ViewMut) {
         let (width, is_f32) = (plane.view().shape()[1], plane.view().dtype() == DType::F32);
-        let key = |count: u32| match count {
-            FAR => f64::INFINITY,
-            _ => metric.key([f64::from(count as i32) * steps[0], 0.0, 0.0]),
+        let key = |count: u32| {
+            let way = if count == FAR { f64::INFINITY } else { f64::from(count as i32) * steps[0] };
+            if metric == Metric::Euclidean { Metric::Euclidean.key([way, 0.0, 0.0]) } else { way }
         };
         vectorised!(_ => for (j, keys) in self.keys.chunks_exact_mut(width).enumerate() {
             match is_f32 {
@@ -52,7 +52,7 @@ impl Plane {
         }
         // A count of 0 has the bits of the distance 0, so a row of sites is finished already.
         for (j, keys) in self.keys.chunks_exact_mut(width).enumerate().filter(|(j, _)| self.open[*j]) {
-            envelope::lower(metric, steps[2], keys, &mut self.stack);
+            self.envelope.lower(metric, steps[2], keys);
             vectorised!(_ => match is_f32 {
                 true => store(plane.reborrow(), j, keys, |key| metric.finish(key) as f32),
                 false => store(plane.reborrow(), j, keys, |key| metric.finish(key)),
@@ -76,7 +76,7 @@ impl Plane {
                 row[tile.clone()].iter().enumerate().for_each(|(k, &key)| columns[k * height + j] = key);
             }
             for column in columns.chunks_exact_mut(height) {
-                envelope::lower(metric, step, column, &mut self.stack);
+                self.envelope.lower(metric, step, column);
             }
             for (j, row) in keys.chunks_exact_mut(width).enumerate() {
                 row[tile.clone()].iter_mut().enumerate().for_each(|(k, key)| *key = columns[k * height + j]);
