@@ -53,6 +53,19 @@ def test_seeded_cases_match_brute_force_at_once_and_in_batches(backend, blend):
         assert_blended(out.result(), patches, grid, blend)
 
 
+@pytest.mark.unsanitised
+@pytest.mark.parametrize("blend", BLENDS)
+@pytest.mark.parametrize("order", ["grid", "random", None])
+def test_small_batches_of_many_patches_are_as_one_call(backend, blend, order):
+    grid = medvox.Grid((23, 26, 31), (4, 3, 4), (3, 2, 3), offset=(-2, 0, 1), border="shift")
+    grid = grid.select(count=600, order=order, seed=0) if order else grid
+    patches = oracle.values(np.random.default_rng(0), (len(grid), *grid.patch), "f4")
+    out = backend.put(np.ones(grid.shape, np.float32))
+    for first in range(0, len(grid), 7):
+        grid.stitch(backend.put(patches[first : first + 7]), blend, first=first, out=out)
+    assert_same(backend.get(out), backend.get(grid.stitch(backend.put(patches), blend)))
+
+
 @pytest.mark.parametrize("blend", BLENDS)
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_any_output_layout(backend, blend, layout):

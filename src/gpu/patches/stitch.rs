@@ -149,7 +149,11 @@ struct Listed<'s> {
 
 impl<'s> Listed<'s> {
     fn upload(session: &'s Session, stitch: &Stitch, region: &Region, patch: Size) -> Result<Self> {
-        let cell = cell_size(region.clone().map(|range| range.len()), patch, stitch.relevant().len());
+        let cell = cell_size(
+            region.clone().map(|range| range.len()),
+            patch,
+            if stitch.blend == Blend::Last { stitch.batch.len() } else { stitch.batch.end },
+        );
         let cover = stitch.cover(region, patch, [0, 1, 2, 3], cell)?;
         let (offsets, members) = (session.upload(&cover.offsets)?, session.upload(&cover.members)?);
         let cells = Cells {

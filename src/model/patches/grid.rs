@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use once_cell::race::OnceBox;
+
+use super::nearby::{self, ByCell};
 use super::random::Random;
 use crate::ensure;
 use crate::model::options::{Border, GridOptions};
@@ -38,6 +41,8 @@ pub struct Grid {
     patch: Vec<usize>,
     count: usize,
     starts: Starts,
+    /// Made when a listed grid is first stitched in batches.
+    by_cell: OnceBox<ByCell>,
 }
 
 pub fn spatial_axes(axes: i32) -> Result<usize> {
@@ -146,7 +151,7 @@ impl Grid {
         let (shape, mut patch) = (lengths("shape", shape)?, lengths("patch", patch)?);
         patch.iter_mut().zip(&shape).filter(|(size, _)| **size == 0).for_each(|(size, &length)| *size = length);
         alloc::product("patch", &patch)?;
-        Ok(Self { shape, patch, count: 0, starts: Starts::Listed(Vec::new()) })
+        Ok(Self { shape, patch, count: 0, starts: Starts::Listed(Vec::new()), by_cell: OnceBox::new() })
     }
 
     pub fn regular(shape: &[i64], patch: &[i64], layout: &GridOptions) -> Result<Self> {
@@ -181,7 +186,7 @@ impl Grid {
     fn with_entries(&self, entries: impl Iterator<Item = Result<(i64, Point)>>) -> Result<Self> {
         let entries = alloc::try_collect(entries)?;
         let (shape, patch) = (self.shape.clone(), self.patch.clone());
-        Ok(Self { shape, patch, count: entries.len(), starts: Starts::Listed(entries) })
+        Ok(Self { shape, patch, count: entries.len(), starts: Starts::Listed(entries), by_cell: OnceBox::new() })
     }
 
     pub fn shape(&self) -> &[usize] {
@@ -239,14 +244,16 @@ impl Grid {
         })
     }
 
-    /// No patch before the returned position overlaps one at or after `position`.
-    pub fn earliest_neighbour(&self, position: usize) -> usize {
-        match self.axes() {
-            Some([outer, ..]) if position < self.count => {
-                let layer = self.count / outer.count;
-                (position / layer).saturating_sub(self.patch[0].div_ceil(outer.stride as usize)) * layer
-            }
-            _ => 0,
+    /// The positions below `end`, ascending, of all the patches that reach into `region`, and maybe of a few more.
+    pub fn reaching(&self, region: &[Range<usize>; 4], end: usize) -> Result<Vec<usize>> {
+        let mut patch = [1; 4];
+        patch[4 - self.patch.len()..].copy_from_slice(&self.patch);
+        let starts =
+            std::array::from_fn(|axis| region[axis].start as i64 + 1 - patch[axis] as i64..region[axis].end as i64);
+        if let Some(axes) = self.axes() {
+            return nearby::of_regular(axes, &starts, end);
         }
+        let all = (0..self.count).filter_map(|position| Some((position, self.start(position)?)));
+        self.by_cell.get_or_try_init(|| ByCell::new(patch, all).map(Box::new))?.positions(&starts, end)
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod fill;
 pub mod grid;
+mod nearby;
 pub mod pad;
 pub mod patch;
 pub mod random;

@@ -14,6 +14,9 @@ use crate::model::{Result, alloc};
 /// The product of three such weights is still a normal `f32`, so no covered voxel has a total weight of 0.
 const LEAST_WEIGHT: f64 = 1e-12;
 
+/// Patches are scattered if their box is this many times as large as they are.
+const SCATTERED: f64 = 64.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Blend {
     Mean,
@@ -91,18 +94,21 @@ impl Stitch<'_> {
         })
     }
 
-    /// The patches that can bear on the result: the batch, and the earlier ones whose weight may count.
-    pub fn relevant(&self) -> Range<usize> {
-        let Range { start, end } = self.batch;
-        (if self.blend == Blend::Last { start } else { self.grid.earliest_neighbour(start) })..end
+    /// Whether the batch's patches lie so far apart in `region` that each is cheaper to stitch alone.
+    pub fn is_scattered(&self, region: &Region, patch: Size) -> bool {
+        let volume = |size: Size| size.iter().map(|&length| length as f64).product::<f64>();
+        let each = SCATTERED * volume(patch);
+        !self.is_fresh() && volume(region.clone().map(|range| range.len())) > each * self.batch.len() as f64
     }
 
     /// Axis `i` of `cell` and of the result is axis `order[i]` of `region` and `patch`.
     pub fn cover(&self, region: &Region, patch: Size, order: [usize; 4], cell: Size) -> Result<Cover> {
         let (shape, patch) = (order.map(|axis| region[axis].len()), order.map(|axis| patch[axis]));
         let cells = tile_counts(shape, cell);
+        let earlier_weights_count = self.batch.start > 0 && self.blend != Blend::Last;
+        let earlier = if earlier_weights_count { self.grid.reaching(region, self.batch.start)? } else { Vec::new() };
         let visit = |found: &mut dyn FnMut(usize, Member)| {
-            for position in self.relevant() {
+            for position in earlier.iter().copied().chain(self.batch.clone()) {
                 let Some(start) = self.grid.start(position) else { continue };
                 let start = order.map(|axis| start[axis] - region[axis].start as i64);
                 let Some(part) = clip(start, patch, shape) else { continue };

@@ -48,11 +48,24 @@ fn put_together(
     }
     let (patches, out) = (patches.with_rank(5).permuted(&stack_order(patches.rank())), out.with_rank(4));
     let stitch = Stitch { grid, batch, blend, order: row_order(&out.view()), fill: fill.bits(dtype)? };
-    let backend = call.backend(&[&patches, &out.view()])?;
-    let Some(region) = stitch.region(size_of_view(&out.view()), size_of_view(&patches)) else { return Ok(()) };
+    put_batch(&call.backend(&[&patches, &out.view()])?, &stitch, &patches, out)
+}
+
+fn put_batch(backend: &Backend, stitch: &Stitch, patches: &View, mut out: ViewMut) -> Result<()> {
+    let patch = size_of_view(patches);
+    let Some(region) = stitch.region(size_of_view(&out.view()), patch) else { return Ok(()) };
+    if let Backend::Cpu(workers) = backend
+        && stitch.is_scattered(&region, patch)
+    {
+        return stitch.batch.clone().enumerate().try_for_each(|(slot, position)| {
+            let workers = workers.reporting_to(workers.progress.items(slot, slot + 1, stitch.batch.len()));
+            let alone = Stitch { batch: position..position + 1, ..*stitch };
+            put_batch(&Backend::Cpu(workers), &alone, &patches.slice(0, slot..slot + 1), out.reborrow())
+        });
+    }
     let out = region.iter().enumerate().fold(out, |out, (axis, range)| out.slice(axis, range.clone()));
     match backend {
-        Backend::Cpu(workers) => cpu::patches::stitch::stitch(workers, &stitch, &patches, &region, out),
-        Backend::Gpu(session) => gpu::patches::stitch(&session, &stitch, &patches, &region, out),
+        Backend::Cpu(workers) => cpu::patches::stitch::stitch(*workers, stitch, patches, &region, out),
+        Backend::Gpu(session) => gpu::patches::stitch(session, stitch, patches, &region, out),
     }
 }
