@@ -44,6 +44,8 @@ use crate::with_element;
 
 /// Counting takes no memory for each voxel, so a thread may take this many if the others have work enough.
 const COUNTED_ALONE: usize = 1 << 22;
+/// Sorting this many values costs about as much as filling and reading the bins of a sketch.
+const FEW_VALUES: usize = 1 << 13;
 /// The group of a selected box.
 const THE_BOX: Range<usize> = 0..1;
 
@@ -201,6 +203,22 @@ impl stats::Engine for Engine<'_> {
     fn tally(&mut self, channel: usize, labels: Range<usize>, bins: &Bins) -> Result<Tally> {
         self.select(channel, None)?;
         self.tally_group(labels, bins)
+    }
+
+    fn few_values(&mut self, channel: usize, labels: Range<usize>) -> Result<Option<Vec<f64>>> {
+        self.select(channel, None)?;
+        let (team, dtype) = (self.team(&labels, (0.0, 1.0)), self.image.dtype());
+        let count = team.voxels();
+        if count > FEW_VALUES {
+            return Ok(None);
+        }
+        let list = |values: &mut Vec<f64>, bytes: &[u8]| {
+            with_element!(dtype, T => {
+                let batch = bytemuck::cast_slice::<_, T>(bytes).iter().map(|value| value.to_f64());
+                values.extend(batch.filter(|value| value.is_finite()));
+            })
+        };
+        alloc::collect(team.fold(|| alloc::with_capacity(count), list)?.into_iter().flatten()).map(Some)
     }
 
     fn take_regions(&mut self) -> Result<Vec<Region>> {

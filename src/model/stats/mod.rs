@@ -148,6 +148,11 @@ pub trait Engine {
     /// `labels` is not empty.
     fn tally(&mut self, channel: usize, labels: Range<usize>, bins: &Bins) -> Result<Tally>;
 
+    /// The finite values that [`Self::tally`] would count, if listing them is cheaper than filling 2^16 bins.
+    fn few_values(&mut self, _channel: usize, _labels: Range<usize>) -> Result<Option<Vec<f64>>> {
+        Ok(None)
+    }
+
     /// The last step, once a channel has been measured: where each label lies.
     fn take_regions(&mut self) -> Result<Vec<Region>>;
 }

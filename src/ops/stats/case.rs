@@ -140,10 +140,11 @@ impl Work<'_> {
         place_channel(&mut self.record.labels, blocks, channel, self.record.geometry.channels)?;
         if let Some(sketch) = sketch {
             self.take_steps(1)?;
-            *sketch = Sketch::new(foreground, |bins| match &by_value {
-                Some(counted) => counted.tally(bins),
-                None => self.engine.tally(channel, above_zero.clone(), bins),
-            })?;
+            *sketch = match (self.engine.few_values(channel, above_zero.clone())?, by_value) {
+                (Some(mut values), _) => Sketch::of_values(foreground, &mut values),
+                (None, Some(counted)) => Sketch::new(foreground, |bins| counted.tally(bins)),
+                (None, None) => Sketch::new(foreground, |bins| self.engine.tally(channel, above_zero.clone(), bins)),
+            }?;
         }
         Ok(())
     }

@@ -41,16 +41,37 @@ pub fn finest_exponent(range: [f64; 2]) -> i32 {
     least
 }
 
+fn left_edge(cell: i64, exponent: i32) -> f64 {
+    cell as f64 * power_of_two(exponent)
+}
+
+/// The finest cells that cover `range`, and their exponent.
+fn cells_over(range: [f64; 2]) -> (i32, Range<i64>) {
+    let exponent = finest_exponent(range);
+    let [first, last] = range.map(|value| cell_of(value, exponent) as i64);
+    (exponent, first..last + 1)
+}
+
 impl Layer {
     /// Counts the finest cells that cover `range`.
     pub fn count(range: [f64; 2], tally: impl FnOnce(&Bins) -> Result<Tally>) -> Result<Self> {
-        let exponent = finest_exponent(range);
-        let [first, last] = range.map(|value| cell_of(value, exponent) as i64);
-        let edge = |cell: i64| cell as f64 * power_of_two(exponent);
+        let (exponent, cells) = cells_over(range);
+        let edge = |cell: i64| left_edge(cell, exponent);
         // The last bin holds its right edge, which no cell does.
-        let edges = alloc::collect((first..last + 1).map(edge).chain([edge(last + 1).next_down()]))?;
+        let edges = alloc::collect(cells.clone().map(edge).chain([edge(cells.end).next_down()]))?;
         let Tally { counts, off_edge } = tally(&Bins::new(edges))?;
-        Ok(Self { exponent, exact: !off_edge, cells: alloc::collect((first..).zip(counts).filter(|cell| cell.1 > 0))? })
+        Ok(Self { exponent, exact: !off_edge, cells: alloc::collect(cells.zip(counts).filter(|cell| cell.1 > 0))? })
+    }
+
+    /// As [`Self::count`] for finite `values` that ascend, at a cost that follows those and not the cells.
+    pub fn of_sorted(range: [f64; 2], values: &[f64]) -> Result<Self> {
+        let (exponent, cells) = cells_over(range);
+        let before = |cell: i64| values.partition_point(|&value| value < left_edge(cell, exponent));
+        let values = &values[before(cells.start)..before(cells.end)];
+        let cell = |value: &f64| cell_of(*value, exponent) as i64;
+        let counted = values.chunk_by(|a, b| cell(a) == cell(b)).map(|equal| (cell(&equal[0]), equal.len() as u64));
+        let exact = values.iter().all(|value| *value == left_edge(cell(value), exponent));
+        Ok(Self { exponent, exact, cells: alloc::collect(counted)? })
     }
 
     /// Layers of one kind can be added up.
@@ -70,7 +91,7 @@ impl Layer {
     /// The least that a value in `cell` can be, and what it cannot pass.
     pub fn bounds(&self, cell: i64) -> [f64; 2] {
         let edges = [cell, cell + i64::from(!self.exact)];
-        edges.map(|edge| (edge as f64 * power_of_two(self.exponent)).clamp(f64::MIN, f64::MAX))
+        edges.map(|edge| left_edge(edge, self.exponent).clamp(f64::MIN, f64::MAX))
     }
 
     /// The places in `cells` of the fullest stretch of `length` neighbouring cells, and its count.
@@ -87,5 +108,25 @@ impl Layer {
             }
         }
         best
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sorted_values_give_the_layer_that_bins_do() {
+        let values = [f64::MIN, -1e300, -7.0, -1e-300, -0.0, 0.0, 5e-324, 1e-310, 0.1, 0.5, 3.0, 3.0, 1e17, f64::MAX];
+        for (first, last) in (0..values.len()).flat_map(|first| (first..values.len()).map(move |last| (first, last))) {
+            let range = [values[first], values[last]];
+            let tally = |bins: &Bins| {
+                let mut tally = Tally::new(bins)?;
+                values.iter().for_each(|&value| tally.add(bins, value, 1));
+                Ok(tally)
+            };
+            let [sorted, binned] = [Layer::of_sorted(range, &values), Layer::count(range, tally)].map(Result::unwrap);
+            assert_eq!((sorted.kind(), &sorted.cells), (binned.kind(), &binned.cells), "{range:?}");
+        }
     }
 }

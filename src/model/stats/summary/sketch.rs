@@ -31,13 +31,23 @@ impl Sketch {
 
     /// `tally` counts the values that `extent` describes.
     pub fn new(extent: Extent, mut tally: impl FnMut(&Bins) -> Result<Tally>) -> Result<Self> {
+        Self::by_layers(extent, |range| Layer::count(range, &mut tally))
+    }
+
+    /// The same from the finite values themselves, which is quicker if they are few.
+    pub fn of_values(extent: Extent, values: &mut [f64]) -> Result<Self> {
+        values.sort_unstable_by(f64::total_cmp);
+        Self::by_layers(extent, |range| Layer::of_sorted(range, values))
+    }
+
+    fn by_layers(extent: Extent, mut count: impl FnMut([f64; 2]) -> Result<Layer>) -> Result<Self> {
         let (mut waiting, mut settled) = (Vec::new(), Vec::new());
         if extent.finite > 0 {
-            waiting.push(Layer::count([extent.low, extent.high], &mut tally)?);
+            waiting.push(count([extent.low, extent.high])?);
         }
         while let Some(mut layer) = waiting.pop() {
             while let Some(range) = take_crowded(&mut layer, &extent) {
-                alloc::push(&mut waiting, Layer::count(range, &mut tally)?)?;
+                alloc::push(&mut waiting, count(range)?)?;
             }
             if !layer.cells.is_empty() {
                 alloc::push(&mut settled, layer)?;

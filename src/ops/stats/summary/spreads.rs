@@ -1,5 +1,7 @@
 //! How shapes, sizes and counts are spread over the cases.
 
+use rustc_hash::FxHashMap;
+
 use super::{ALL, sorted_by};
 use crate::model::percentile::Position;
 use crate::model::sort::sort_by;
@@ -28,18 +30,29 @@ impl<'a> Spreads<'a> {
     }
 
     fn push(&mut self, key: (&'static str, i64, i64), values: &mut dyn Iterator<Item = f64>) -> Result<()> {
+        self.push_counted(key, &mut values.map(|value| (value, 1)))
+    }
+
+    /// Each value comes with how often it occurs.
+    fn push_counted(
+        &mut self,
+        key: (&'static str, i64, i64),
+        values: &mut dyn Iterator<Item = (f64, u64)>,
+    ) -> Result<()> {
         alloc::push(&mut self.keys, key)?;
         let (mut values, block) = (alloc::collect(values)?, self.blocks.push()?);
         self.stage.report_if_due(0.0)?;
-        sort_by(self.stage.part(0.0, 0.0), &mut values, f64::total_cmp)?;
-        let (Some(&least), Some(&greatest)) = (values.first(), values.last()) else { return Ok(()) };
+        sort_by(self.stage.part(0.0, 0.0), &mut values, |a, b| a.0.total_cmp(&b.0))?;
+        (block[MEAN], block[STDEV]) = moments::of_weighted(values.iter().copied());
+        // From here on, each value comes with the rank at which it ends.
+        (1..values.len()).for_each(|i| values[i].1 += values[i - 1].1);
+        let (Some(&(least, _)), Some(&(greatest, count))) = (values.first(), values.last()) else { return Ok(()) };
+        let at = |rank: u64| values[values.partition_point(|value| value.1 <= rank)].0;
         let percentile = |q: f64| {
-            let place = Position::new(q, values.len() as u64);
-            place.between(values[place.low as usize], values[place.high as usize])
+            let place = Position::new(q, count);
+            place.between(at(place.low), at(place.high))
         };
-        (block[COUNT], block[MIN], block[MAX], block[MEDIAN]) =
-            (values.len() as f64, least, greatest, percentile(50.0));
-        (block[MEAN], block[STDEV]) = moments::of_weighted(values.iter().map(|&value| (value, 1)));
+        (block[COUNT], block[MIN], block[MAX], block[MEDIAN]) = (count as f64, least, greatest, percentile(50.0));
         block[PERCENTILES..].iter_mut().zip(self.percentiles).for_each(|(figure, &q)| *figure = percentile(q));
         Ok(())
     }
@@ -88,6 +101,33 @@ pub fn geometry(stage: Stage, summary: &Summary) -> Result<Table> {
     spreads.table("channel", Role::Index)
 }
 
+/// The components of one label in one case whose boxes have one shape.
+#[derive(Clone, Copy)]
+struct Alike {
+    label: i64,
+    case: usize,
+    shape: [u64; 3],
+    count: u64,
+}
+
+/// In order of label and case. Noise has millions of components, but few shapes.
+fn component_shapes(stage: Stage, summary: &Summary) -> Result<Vec<Alike>> {
+    let (mut all, mut counts) = (Vec::new(), FxHashMap::default());
+    for (case, record) in summary.records.iter().enumerate() {
+        let stage = stage.part(0.0, 0.8).items(case, case + 1, summary.records.len());
+        for (done, component) in record.components.iter().enumerate() {
+            stage.passing(done, record.components.len())?;
+            let shape = [0, 1, 2].map(|axis| component.stop[axis] - component.start[axis]);
+            alloc::reserve_key(&mut counts)?;
+            *counts.entry((component.label, shape)).or_default() += 1;
+        }
+        alloc::reserve(&mut all, counts.len())?;
+        all.extend(counts.drain().map(|((label, shape), count)| Alike { label, case, shape, count }));
+    }
+    sort_by(stage.part(0.8, 1.0), &mut all, |a, b| (a.label, a.case).cmp(&(b.label, b.case)))?;
+    Ok(all)
+}
+
 pub fn label_geometry(stage: Stage, summary: &Summary) -> Result<Table> {
     let regions = sorted_by(
         stage.part(0.0, 0.1),
@@ -95,9 +135,7 @@ pub fn label_geometry(stage: Stage, summary: &Summary) -> Result<Table> {
         |record| record.regions.len(),
         |record, index| record.regions[index].label,
     )?;
-    // Within a label, the components of one case lie together.
-    let key = |record: &Record, index: usize| (record.components[index].label, std::ptr::from_ref(record), index);
-    let components = sorted_by(stage.part(0.1, 0.6), summary, |record| record.components.len(), key)?;
+    let components = component_shapes(stage.part(0.1, 0.6), summary)?;
     stage.report(0.6)?;
     let (mut spreads, mut later) = (Spreads::new(stage.part(0.6, 1.0), summary)?, &components[..]);
     for group in regions.chunk_by(|a, b| a.0 == b.0) {
@@ -106,20 +144,16 @@ pub fn label_geometry(stage: Stage, summary: &Summary) -> Result<Table> {
         spreads.push(("volume", label, ALL), &mut cases().map(|(of, count)| of.geometry.volume(count)))?;
         spreads.push(("fraction", label, ALL), &mut cases().map(|(of, count)| of.geometry.fraction(count)))?;
         let parts;
-        (parts, later) = later.split_at(later.partition_point(|part| part.0.0 == label));
+        (parts, later) = later.split_at(later.partition_point(|part| part.label == label));
         if parts.is_empty() {
             continue;
         }
-        // A case that was added twice shares its record, so each of its components is listed once for each time.
-        let per_case = parts.chunk_by(|a, b| a.0.1 == b.0.1).flat_map(|case| {
-            let times = case.partition_point(|part| part.2 == case[0].2);
-            std::iter::repeat_n((case.len() / times) as f64, times)
-        });
-        spreads.push(("components", label, ALL), &mut { per_case })?;
+        let per_case =
+            parts.chunk_by(|a, b| a.case == b.case).map(|case| case.iter().map(|part| part.count).sum::<u64>());
+        spreads.push(("components", label, ALL), &mut per_case.map(|count| count as f64))?;
         for (shown, axis) in axes(summary) {
-            let boxes = parts.iter().map(|&(_, of, index)| &of.components[index]);
-            spreads
-                .push(("component_shape", label, shown), &mut boxes.map(|b| (b.stop[axis] - b.start[axis]) as f64))?;
+            let mut lengths = parts.iter().map(|part| (part.shape[axis] as f64, part.count));
+            spreads.push_counted(("component_shape", label, shown), &mut lengths)?;
         }
     }
     spreads.table("label", Role::Key)
