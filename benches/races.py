@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+import hard_inputs
 import medvox
 import reference
 from reference import Array, Row
@@ -29,12 +30,31 @@ def _shared_labels(pred: Array, ref: Array) -> list[int]:
     return [int(label) for label in np.intersect1d(pred, ref) if label]
 
 
+def _beside_scipy(name: str, pred: Array, ref: Array, spacing: tuple[float, ...]) -> Result:
+    ours = partial(medvox.compare, pred, ref, spacing, tolerance=TOLERANCE_MM)
+    scipy = partial(reference.compare, pred, ref, spacing, TOLERANCE_MM)
+    _check(ours(), scipy())
+    return race(f"distances, {name}", ours, {"tuned SciPy": scipy}, pred, ref)
+
+
 def distance(work: Workloads) -> Iterator[Result]:
-    for name, (pred, ref, spacing) in work.pairs.items():
-        ours = partial(medvox.compare, pred, ref, spacing, tolerance=TOLERANCE_MM)
-        scipy = partial(reference.compare, pred, ref, spacing, TOLERANCE_MM)
-        _check(ours(), scipy())
-        yield race(f"distances, {name}", ours, {"tuned SciPy": scipy}, pred, ref)
+    for name, pair in work.pairs.items():
+        yield _beside_scipy(name, *pair)
+
+
+def hard(work: Workloads) -> Iterator[Result]:
+    from scipy.ndimage import distance_transform_edt
+
+    for name, (pred, ref) in {"nuclei": hard_inputs.nuclei(4000), "vessels": hard_inputs.vessels(500)}.items():
+        yield _beside_scipy(name, pred.view(np.uint8), ref.view(np.uint8), (1.0,) * ref.ndim)
+
+    outside, spacing = work.body.ref == 0, work.body.spacing
+    ours, scipy = (
+        partial(medvox.distance_transform, outside, spacing),
+        partial(distance_transform_edt, outside, spacing),
+    )
+    np.testing.assert_allclose(ours(), scipy(), rtol=1e-6)
+    yield race("distance transform", ours, {"SciPy": scipy}, outside)
 
 
 def conventions(work: Workloads) -> Iterator[Result]:

@@ -25,8 +25,11 @@ def files(work: Workloads) -> Iterator[Result]:
     yield Result(f"`analyze`, 10 cases ({reading / ours:.0%} reading)", ours, "MONAI", theirs)
 
 
-RACES = {job.__name__: job for job in (races.distance, races.conventions, races.stats, races.case, races.patch, files)}
-RATIOS = {job.__name__: job for job in (scaling.layouts, scaling.growth, scaling.memory)}
+RACES = {
+    job.__name__: job
+    for job in (races.distance, races.hard, races.conventions, races.stats, races.case, races.patch, files)
+}
+RATIOS = {job.__name__: job for job in (scaling.layouts, scaling.threads, scaling.growth, scaling.memory)}
 
 
 def milliseconds(time: float) -> str:

@@ -9,29 +9,14 @@ from typing import Any
 import numpy as np
 
 import medvox
+import hard_inputs
+from hard_inputs import ball
 from races import PATCH, top_tenth
 from reference import Array
-from timing import busy_cores, extra_bytes, ratio, read_seconds, seconds
+from timing import Work, busy_cores, extra_bytes, ratio, read_seconds, seconds
 from workloads import Workloads
 
 Figure = tuple[str, float]
-
-
-def _ball(size: int, radius: float, centre: tuple[float, ...] = (0.5, 0.5, 0.5)) -> Array:
-    """`radius` and `centre` are shares of the cube's side."""
-    axes = zip(np.ogrid[:size, :size, :size], centre, strict=True)
-    return np.asarray(sum(((axis / size - at) ** 2).astype(np.float32) for axis, at in axes) < radius**2, np.uint8)
-
-
-def _noise(size: int) -> tuple[Array, Array]:
-    pred, ref = np.random.default_rng(0).integers(0, 2, (2, size, size, size), np.uint8)
-    return pred, ref
-
-
-def _stray(size: int) -> tuple[Array, Array]:
-    pred = _ball(size, 0.3)
-    pred[0, 0, 0] = 1
-    return pred, _ball(size, 0.3, (0.5, 0.5, 0.5 + 2 / size))
 
 
 def layouts(work: Workloads) -> Iterator[Figure]:
@@ -54,29 +39,30 @@ def layouts(work: Workloads) -> Iterator[Figure]:
                 seconds(partial(job, *wide)) / explained,
             )
 
+    turned, same = np.asfortranarray(pred), partial(medvox.compare, pred, ref, spacing)
+    yield (
+        "distances: one map in Fortran order over both in C order",
+        ratio(partial(medvox.compare, turned, ref, spacing), same),
+    )
+    first = [np.stack([labels % 4 == channel for channel in range(4)]) for labels in (pred, ref)]
+    last = [np.moveaxis(np.moveaxis(masks, 0, -1).copy(), -1, 0) for masks in first]
+    by_channels = partial(medvox.compare, spacing=spacing, channels=True)
+    yield "distances: 4 channels last over first", ratio(partial(by_channels, *last), partial(by_channels, *first))
 
-def growth(work: Workloads) -> Iterator[Figure]:
+
+def threads(work: Workloads) -> Iterator[Figure]:
     _, pred, ref, spacing = work.body
     for name, maps in {"all labels": (pred, ref), "as one label": (pred > 0, ref > 0)}.items():
-        one, two = (partial(medvox.compare, *maps, spacing, threads=threads) for threads in (1, 2))
+        one, two = (partial(medvox.compare, *maps, spacing, threads=count) for count in (1, 2))
         yield f"distances, {name}: gain from a second thread", ratio(one, two, 51)
         yield f"distances, {name}: cores that two threads keep busy", busy_cores(two)
 
-    pred, ref = (_ball(400, 0.08, (0.5, 0.3, at)) + 2 * _ball(400, 0.05, (at, 0.7, 0.5)) for at in (0.5, 0.504))
+    pred, ref = (ball(400, 0.08, (0.5, 0.3, at)) + 2 * ball(400, 0.05, (at, 0.7, 0.5)) for at in (0.5, 0.504))
     floor = read_seconds(pred, ref)
     yield (
         "distances, two organs in 400^3: over reading both maps",
         seconds(partial(medvox.compare, pred, ref, 1)) / floor,
     )
-
-    kinds: dict[str, Callable[[int], tuple[Array, Array]]] = {
-        "noise": _noise,
-        "concentric shells": lambda size: (_ball(size, 0.2), _ball(size, 0.45)),
-        "a far stray voxel": _stray,
-    }
-    for name, make in kinds.items():
-        small, large = (partial(medvox.compare, *make(size), 1) for size in (160, 345))
-        yield f"distances, {name}: 345^3 over 160^3 (10 times the voxels)", ratio(large, small, 5)
 
     def apart(gap: int) -> Callable[[], float]:
         a, b = np.zeros((2, 256, 256, 256), np.uint8)
@@ -84,6 +70,49 @@ def growth(work: Workloads) -> Iterator[Figure]:
         return partial(medvox.morphological_hausdorff, a, b)
 
     yield "morphological distance: masks 200 voxels apart over 5 apart", ratio(apart(200), apart(5))
+
+
+def _stitching(count: int) -> Work:
+    grid = medvox.Grid((count // 1000 * 12, 300, 300), 8, overlap=0.25).select(count=count, order="random", seed=0)
+    image, out = np.ones((2, *grid.shape), np.float32)
+    return lambda: sum(grid.stitch(batch, first=first, out=out) is out for first, batch in grid.batches(image, 4))
+
+
+def _channels(count: int) -> Work:
+    image = np.random.default_rng(0).random((count, 8, 8), np.float32)
+    return partial(medvox.case_stats, image, np.ones((8, 8), np.uint8))
+
+
+def _geometry(size: int) -> Work:
+    labels = hard_inputs.speckled_labels(size)[0]
+    return partial(medvox.Summary([medvox.case_stats(labels, labels, components=True)] * 20).table, "label_geometry")
+
+
+def growth(_: Workloads) -> Iterator[Figure]:
+    """With ten times the input."""
+
+    def distances(make: Callable[[int], hard_inputs.Maps], spacing: Any = 1, **options: Any) -> Callable[[int], Work]:
+        return lambda size: partial(medvox.compare, *make(size), spacing, **options)
+
+    jobs: dict[str, tuple[Callable[[int], Work], int, int]] = {
+        "noise": (distances(hard_inputs.noise), 160, 345),
+        "concentric shells": (distances(hard_inputs.shells), 160, 345),
+        "a far stray voxel": (distances(hard_inputs.stray), 160, 345),
+        "nuclei": (distances(hard_inputs.nuclei), 2530, 8000),
+        "vessels": (distances(hard_inputs.vessels), 250, 539),
+        "distant balls, chessboard": (distances(hard_inputs.distant_balls, metric="chessboard"), 186, 400),
+        "distant balls, taxicab": (distances(hard_inputs.distant_balls, metric="taxicab"), 186, 400),
+        "1% noise, spacing (1, 1, 10)": (distances(partial(hard_inputs.noise, share=0.01), (1, 1, 10)), 160, 345),
+        "noise of 100 labels": (distances(hard_inputs.speckled_labels), 100, 215),
+        "stitching shuffled patches in batches": (_stitching, 4000, 40000),
+        "case_stats of small channels": (_channels, 400, 4000),
+        "label_geometry of noise": (_geometry, 70, 150),
+    }
+    for name, (make, *sizes) in jobs.items():
+        small, large = map(make, sizes)
+        yield f"{name}: time", ratio(large, small, 5)
+        # Below a MiB, the figure would be the allocator's.
+        yield f"{name}: extra memory", extra_bytes(large) / max(extra_bytes(small), 1 << 20)
 
 
 def memory(work: Workloads) -> Iterator[Figure]:
