@@ -15,8 +15,8 @@ cuda-examples: $(patsubst %.cu,target/%,$(wildcard examples/*.cu)) ## Compile th
 
 target/examples/%: examples/%.cu $(wildcard include/medvox.* include/medvox/*) | library
 	@mkdir -p $(@D)
-	"$(NVCC)" -std=c++17 -arch=sm_75 -Werror all-warnings -Iinclude $< -o $@ -L"$(LIBRARY_DIR)" -lmedvox \
-		-L"$$(dirname "$(NVCC)")/../lib"
+	"$(NVCC)" -std=c++17 -arch=sm_75 --no-device-link -Werror all-warnings -Iinclude $< -o $@ \
+		-L"$(LIBRARY_DIR)" -lmedvox -L"$$(dirname "$(NVCC)")/../lib"
 
 .PHONY: bench-small-call
 bench-small-call: library ## Time calls on 32 x 32 x 32 voxels from C
