@@ -15,8 +15,8 @@ use crate::model::distances::metric::Metric;
 use crate::model::{Result, alloc};
 use crate::vectorised;
 
-/// The keys that a winner writes at a time.
-const STROKE: usize = 8;
+/// The positions that a winner writes at a time, from its first.
+const STROKE: [f64; 4] = [0.0, 1.0, 2.0, 3.0];
 
 /// A position that wins from `start` until the next one on the stack does.
 #[derive(Clone, Copy, Zeroable)]
@@ -99,16 +99,17 @@ impl Envelope {
     /// Each winner writes whole strokes from its first position on, and the next one writes over what went too far.
     #[inline(always)]
     fn read_off(&mut self, metric: Metric, step: f64, depth: usize, keys: &mut [f64]) {
-        let (winners, mut first) = (&self.stack[..depth], 0);
-        for (i, winner) in winners.iter().enumerate() {
+        let (winners, spare, mut first) = (&self.stack[..depth], &mut self.spare[..], 0);
+        for (i, &Winner { position, key, .. }) in winners.iter().enumerate() {
             let end = winners.get(i + 1).map_or(keys.len(), |next| next.start.ceil() as u32 as usize);
             loop {
-                let offset = f64::from(first as i32) - winner.position;
-                for (i, key) in self.spare[first..first + STROKE].iter_mut().enumerate() {
-                    let way = metric.key([(offset + i as f64) * step, 0.0, 0.0]);
-                    *key = if metric == Metric::Chessboard { winner.key.max(way) } else { winner.key + way };
+                let (offset, mut stroke) = (f64::from(first as i32) - position, STROKE);
+                for lowered in &mut stroke {
+                    let way = metric.key([(offset + *lowered) * step, 0.0, 0.0]);
+                    *lowered = if metric == Metric::Chessboard { key.max(way) } else { key + way };
                 }
-                first += STROKE;
+                spare[first..first + STROKE.len()].copy_from_slice(&stroke);
+                first += STROKE.len();
                 if first >= end {
                     break;
                 }
