@@ -21,10 +21,14 @@ use crate::{vectorised, with_bits};
 /// Short rows are scanned together, in bands of up to this many voxels.
 const BAND: usize = 64 * 64;
 
+const LONGEST_SHARE: usize = 1 << 19;
+
 /// One part and one region for each label but `ignore`, ascending.
 pub fn take(workers: Workers, labels: &View, ignore: Option<i64>) -> Result<(Parts, Vec<Region>)> {
+    // Each thread keeps an entry for every label that it meets, so long shares save memory where labels are many.
+    let share = (labels.len() / (2 * workers.threads())).min(LONGEST_SHARE);
     let census = workers.at_most(labels.len() / (4 * TURN)).fold(
-        shares(labels),
+        shares(labels, share),
         || Ok(Census::new()),
         |census, share| with_bits!(labels.dtype(), B => vectorised!(isa => census.scan::<B>(isa, labels, share))),
     )?;

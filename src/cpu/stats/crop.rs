@@ -14,7 +14,7 @@ pub fn positive_box(workers: Workers, image: &View) -> Result<Bounds> {
         with_element!(image.dtype(), T => grow::<T>(bounds, image, share));
         Ok(())
     };
-    let boxes = workers.at_most(image.len() >> 18).fold(shares(image), || Ok(Bounds::NOTHING), grow)?;
+    let boxes = workers.at_most(image.len() >> 18).fold(shares(image, 0), || Ok(Bounds::NOTHING), grow)?;
     Ok(boxes.into_iter().fold(Bounds::NOTHING, Bounds::join))
 }
 

@@ -7,10 +7,11 @@ use super::pieces::{LONGEST_RUN, TURN};
 use crate::cpu::threads::ranges;
 use crate::model::View;
 
-/// A 3D array in shares of about one turn each. A share counts stretches of rows, in C order.
-pub fn shares(array: &View) -> impl Iterator<Item = Range<usize>> + Send + use<> {
+/// A 3D array in shares of about `voxels` each, or of one turn if that is more. A share
+/// counts stretches of rows, in C order.
+pub fn shares(array: &View, voxels: usize) -> impl Iterator<Item = Range<usize>> + Send + use<> {
     let width = array.shape()[2];
-    ranges(array.len() / width * width.div_ceil(LONGEST_RUN), 2 * TURN / width.min(LONGEST_RUN))
+    ranges(array.len() / width * width.div_ceil(LONGEST_RUN), voxels.max(2 * TURN) / width.min(LONGEST_RUN))
 }
 
 /// The row and the columns of each stretch in a share.
@@ -51,7 +52,7 @@ mod tests {
         for (shape, most) in [([3, 5, 7], 1), ([40, 50, 90], 16), ([2, 80, 2 * LONGEST_RUN + 1], 1)] {
             let values = vec![0u8; shape.iter().product()];
             let mut next = 0;
-            for share in shares(&View::from_slice("array", &values, &shape).unwrap()) {
+            for share in shares(&View::from_slice("array", &values, &shape).unwrap(), 0) {
                 for (z, rows, columns) in bands(&shape, share, most) {
                     assert!(rows.len() <= most && columns.len() <= LONGEST_RUN);
                     assert_eq!((z * shape[1] + rows.start) * shape[2] + columns.start, next);
