@@ -50,7 +50,7 @@ def vessels(size: int) -> Maps:
         turns = rng.normal(0, 0.02, (size, size**2 // 400, 3))
         turns[0] *= 25
         paths = rng.uniform(0, size, turns.shape[1:]) + turns.cumsum(0).cumsum(0)
-        mask[*np.moveaxis(paths.astype(int) % size, -1, 0)] = True
+        mask[tuple(np.moveaxis(paths.astype(int) % size, -1, 0))] = True
     return maps[0], maps[1]
 
 

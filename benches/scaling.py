@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-import medvox
 import hard_inputs
+import medvox
 from hard_inputs import ball
 from races import PATCH, top_tenth
 from reference import Array

@@ -44,7 +44,8 @@ def test_helpers_do_not_keep_the_settings_of_the_first_caller(privileged):
         thread.join()
         medvox.label_stats(labels, labels)
         time.sleep(0.2)  # A helper takes its name and settings as it starts.
-        helpers = [int(t) for t in os.listdir("/proc/self/task") if open(f"/proc/self/task/{{t}}/comm").read() == "medvox\\n"]
+        os.chdir("/proc/self/task")
+        helpers = [int(t) for t in os.listdir() if open(f"{{t}}/comm").read() == "medvox\\n"]
         print({{(os.getpriority(os.PRIO_PROCESS, t), len(os.sched_getaffinity(t))) for t in helpers}})
     """)
     assert settings == str({(os.nice(0), len(cores))})

@@ -43,8 +43,9 @@ class AnyShape : public Shape {
     swap(converted);
   }
 
-  template <class Range,
-            std::enable_if_t<std::is_integral_v<detail::ElementOf<Range>> && !std::is_convertible_v<Range, Shape>, int> = 0>
+  template <
+      class Range,
+      std::enable_if_t<std::is_integral_v<detail::ElementOf<Range>> && !std::is_convertible_v<Range, Shape>, int> = 0>
   AnyShape(const Range& values) {
     append(values);
   }

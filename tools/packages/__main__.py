@@ -10,8 +10,9 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 from .library import CHECKOUT, build, toolchain_notices
 from .platforms import PLATFORMS, Platform

@@ -1,7 +1,7 @@
 // What medvox.hpp adds to the C ABI: lifetimes, exceptions, views, and that each option reaches the library.
 
-#include <cmath>
 #include <array>
+#include <cmath>
 #include <iostream>
 #include <medvox.hpp>
 

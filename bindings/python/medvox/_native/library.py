@@ -12,7 +12,6 @@ from typing import Any
 from .._errors import from_status
 from . import abi
 
-
 _PACKAGED = Path(__file__).parent.with_name("medvox.dll" if os.name == "nt" else "libmedvox.so")
 
 
