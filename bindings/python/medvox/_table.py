@@ -203,8 +203,13 @@ def read_table(handle: Handle | ctypes.c_void_p) -> Table:
 
 
 def _words(addresses: NDArray[np.int64]) -> NDArray[np.str_]:
+    """Equal words share an address, so a long column has few to decode."""
+    rows: Any = slice(None)
+    if len(addresses) > 1000:
+        distinct = np.unique(addresses)
+        addresses, rows = distinct, np.searchsorted(distinct, addresses)
     words: Any = (ctypes.c_char_p * len(addresses)).from_buffer(addresses.data)
-    return np.array([word.decode() for word in words[:]], np.str_)
+    return np.array([word.decode() for word in words[:]], np.str_)[rows]
 
 
 def write_table(table: Table) -> Handle:
