@@ -110,6 +110,11 @@ def test_the_memory_checker_sees_a_leaked_handle(tmp_path):
         run(*MEMCHECK, leak)
 
 
+def test_no_vector_instruction_is_a_call():
+    """One that is not inlined into `vectorised!` stays a function, which makes its loop several times slower."""
+    assert re.findall(r"core::core_arch::x86::avx.*", run("nm", "--demangle", LIBRARY)) == []
+
+
 def test_make_demo():
     lines = [
         line.split() for line in run("make", "demo", f"PROFILE={os.environ['PROFILE']}", cwd=CHECKOUT).splitlines()

@@ -132,11 +132,11 @@ impl<T: simd::Bits> Lines<'_, T> {
     /// The 64 voxels of a line from `start`, with a bit set where one differs from `value`.
     #[inline(always)]
     fn differ(&self, isa: impl Isa, slot: usize, start: usize, value: &[T; 64]) -> u64 {
-        self.lines[slot][start..].first_chunk().map_or(
-            0,
-            #[inline(always)]
-            |voxels| isa.differ(voxels, value),
-        )
+        // Not `map_or`, which may be left out of line, and so without the instruction set.
+        match self.lines[slot][start..].first_chunk() {
+            Some(voxels) => isa.differ(voxels, value),
+            None => 0,
+        }
     }
 
     /// Appends each block's planes to `strip`. `rest` is as in [`Reader`].
