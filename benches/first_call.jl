@@ -1,4 +1,5 @@
-# The processor time of each main function on 8 x 8 x 8 voxels: of its first call in a fresh process, and of later ones.
+# The processor time of each main function on 8 x 8 x 8 voxels: of its first call in a fresh process, and the
+# median of later ones.
 # `make bench-julia` runs it. Name one function, an element type and 2 or 3 axes to time only that.
 
 const CALLS = [
@@ -21,14 +22,14 @@ program(call, type, axes) = """
     labels, other = (rand($type.(0:1), dims) for _ in 1:2)
     image, patches = rand(Float32, dims), rand(Float32, dims..., 1)
     call(labels, other, image, patches, spacing) = $call
-    function milliseconds(count)
+    function milliseconds()
         start = seconds()
-        for _ in 1:count
-            Base.invokelatest(call, labels, other, image, patches, spacing)
-        end
-        return 1000 * (seconds() - start) / count
+        Base.invokelatest(call, labels, other, image, patches, spacing)
+        return 1000 * (seconds() - start)
     end
-    print("first ", round(Int, milliseconds(1)), " ms, later ", round(milliseconds(200); digits = 3), " ms")
+    first = milliseconds()
+    median = sort([milliseconds() for _ in 1:201])[101]
+    print("first ", round(Int, first), " ms, later ", round(median; digits = 2), " ms")
     """
 
 const JULIA = `$(Base.julia_cmd()) --startup-file=no --project=$(Base.active_project())`

@@ -2,6 +2,15 @@
 
 shown(value) = repr(value; context = :limit => true)
 
+# As `collect(Any, items)`, in code that serves every type of tuple.
+function tuple_items(items::Tuple)
+    result = Vector{Any}(undef, nfields(items))
+    for position in eachindex(result)
+        result[position] = getfield(items, position)
+    end
+    return result
+end
+
 listed(values::Union{AbstractArray,AbstractSet,Base.Generator,Base.ValueIterator}) = Any[v for v in values][:]
 listed(values::Tuple) = tuple_items(values)
 listed(::Nothing) = Any[]

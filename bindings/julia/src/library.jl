@@ -59,25 +59,18 @@ The release of the loaded library.
 """
 version() = VersionNumber(unsafe_string(C.medvox_version()))
 
-# As `collect(Any, items)`, in code that serves every type of tuple.
-function tuple_items(items::Tuple)
-    result = Vector{Any}(undef, nfields(items))
-    for position in eachindex(result)
-        result[position] = getfield(items, position)
-    end
-    return result
-end
-
 # Calls a function whose last parameter is the error, and throws its failure. `nothing` stands for NULL.
 function checked(f, arguments...)
-    text = zeros(UInt8, sizeof(C.medvox_error))
-    given = push!(tuple_items(arguments), pointer(text))
-    for position in eachindex(given)
-        given[position] === nothing && (given[position] = C_NULL)
+    given = Vector{Any}(undef, nfields(arguments) + 1)
+    for position in 1:nfields(arguments)
+        argument = getfield(arguments, position)
+        given[position] = argument === nothing ? C_NULL : argument
     end
-    GC.@preserve text given begin
+    error = Ref{C.medvox_error}()
+    GC.@preserve error given begin
+        given[end] = place = Base.unsafe_convert(Ptr{C.medvox_error}, error)
         status = f(given...)
         status == C.MEDVOX_OK && return nothing
-        refuse(unsafe_string(pointer(text)), Symbol(unsafe_string(C.medvox_status_name(status))))
+        refuse(unsafe_string(Ptr{UInt8}(place)), Symbol(unsafe_string(C.medvox_status_name(status))))
     end
 end

@@ -11,6 +11,7 @@ from native import (
     CHECKOUT,
     COMPILERS,
     INCLUDE,
+    LIBRARY,
     MEMCHECK,
     MEMCHECK_FLAGS,
     STRICT,
