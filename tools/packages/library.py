@@ -55,7 +55,7 @@ def cargo_build(platform: Platform, *what: str) -> Path:
 
 def build(platform: Platform) -> Path:
     """The library, laid out for cmake/install.sh."""
-    products, folder = cargo_build(platform, "--lib"), BUILDS / platform.name
+    products, folder = cargo_build(platform, "--lib"), BUILDS / platform.name / "staged"
     for part in "bin", "lib":
         (folder / part).mkdir(parents=True, exist_ok=True)
     if platform.system == "windows":

@@ -204,7 +204,7 @@ def read_table(handle: Handle | ctypes.c_void_p) -> Table:
 
 def _words(addresses: NDArray[np.int64]) -> NDArray[np.str_]:
     """Equal words share an address, so a long column has few to decode."""
-    rows: Any = slice(None)
+    rows: slice | NDArray[np.intp] = slice(None)
     if len(addresses) > 1000:
         distinct = np.unique(addresses)
         addresses, rows = distinct, np.searchsorted(distinct, addresses)
