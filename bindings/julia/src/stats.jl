@@ -111,12 +111,13 @@ function case_stats(
 end
 
 Base.propertynames(::CaseStats, ::Bool = false) = (:geometry, :crop, :foreground, :labels, :components, :histogram)
-Base.getproperty(case::CaseStats, name::Symbol) = named_table(C.medvox_case_table, case, name)
+Base.getproperty(case::CaseStats, name::Symbol) =
+    named_table((arguments...) -> checked(C.medvox_case_table, arguments...), case, name)
 Base.show(io::IO, case::CaseStats) =
     print(io, "Medvox.CaseStats of ", counted(case.geometry.channels[1], "channel"), " and ",
           counted(length(unique(case.labels.label)), "label"))
 
 function named_table(f, owner, name)
     name in propertynames(owner) || return getfield(owner, name)
-    return read_table(place -> checked(f, owner.handle, String(name), place))
+    return read_table(place -> f(owner.handle, String(name), place))
 end

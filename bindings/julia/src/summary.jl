@@ -32,11 +32,9 @@ Base.copy(summary::Summary) = merge(summary)
 Base.deepcopy_internal(summary::Summary, seen::IdDict) = get!(() -> copy(summary), seen, summary)
 Base.length(summary::Summary) = summary.counts.cases[1]
 Base.show(io::IO, summary::Summary) = print(io, "Medvox.Summary of ", counted(length(summary), "case"))
-function Base.getproperty(summary::Summary, name::Symbol)
-    name in propertynames(summary) || return getfield(summary, name)
-    # Watched, so that Ctrl-C can stop it.
-    return read_table(place -> watched(C.medvox_summary_table_with, (summary.handle, String(name), place), nothing, identity))
-end
+# Watched, so that Ctrl-C can stop it.
+Base.getproperty(summary::Summary, name::Symbol) =
+    named_table((arguments...) -> watched(C.medvox_summary_table_with, arguments, nothing, identity), summary, name)
 Base.propertynames(::Summary, ::Bool = false) =
     (:counts, :geometry, :crop, :foreground, :pooled, :labels, :label_geometry, :histogram)
 
