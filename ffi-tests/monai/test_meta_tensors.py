@@ -5,11 +5,9 @@ import pickle
 
 import numpy as np
 import pytest
-import torch
-from monai.data import MetaTensor, decollate_batch, list_data_collate
 
 import medvox
-from medvox.monai import GridPatch, HausdorffDistanceMetric, SurfaceDiceMetric, SurfaceDistanceMetric
+from monai_peer import MetaTensor, monai, ours, torch
 
 AFFINE = torch.diag(torch.tensor([2.0, 2, 2, 1]))
 PICKINGS = {
@@ -33,13 +31,13 @@ PICKINGS = {
     "cloned": lambda p: p.clone()[[4, 2]],
     "copied": lambda p: copy.deepcopy(p)[[4, 2]],
     "pickled": lambda p: pickle.loads(pickle.dumps(p))[[4, 2]],
-    "collated": lambda p: list_data_collate([p, p])[1][[4, 2]],
+    "collated": lambda p: monai.data.list_data_collate([p, p])[1][[4, 2]],
 }
 
 
 def ramp_patches():
     """Of an image in which (i, j) holds 6i + j, so that a patch's first voxel tells its location."""
-    return GridPatch((2, 2))(MetaTensor(torch.arange(24.0).reshape(1, 4, 6)))
+    return ours.GridPatch((2, 2))(MetaTensor(torch.arange(24.0).reshape(1, 4, 6)))
 
 
 @pytest.mark.parametrize("picking", PICKINGS.values(), ids=PICKINGS)
@@ -47,7 +45,7 @@ def test_picked_patches_keep_their_locations(picking):
     kept = picking(ramp_patches())
     expected = [list(divmod(int(first), 6)) for first in kept.as_tensor()[:, 0, 0, 0]]
     assert np.transpose(kept.meta["location"]).tolist() == expected
-    for patches in kept, decollate_batch(kept), [kept[n] for n in range(len(kept))]:
+    for patches in kept, monai.data.decollate_batch(kept), [kept[n] for n in range(len(kept))]:
         assert [list(patch.meta["location"]) for patch in patches] == expected
 
 
@@ -69,7 +67,11 @@ def dots(shape):
 
 @pytest.mark.parametrize(
     ("metric", "expected"),
-    [(HausdorffDistanceMetric(), [2, 6]), (SurfaceDistanceMetric(), [2, 6]), (SurfaceDiceMetric([3]), [1, 0])],
+    [
+        (ours.HausdorffDistanceMetric(), [2, 6]),
+        (ours.SurfaceDistanceMetric(), [2, 6]),
+        (ours.SurfaceDiceMetric([3]), [1, 0]),
+    ],
 )
 def test_a_list_takes_a_spacing_for_each_case(metric, expected):
     preds, refs = map(list, zip(dots((4, 4, 4)), dots((5, 3, 6)), strict=True))
@@ -87,4 +89,4 @@ def test_a_spacing_that_is_left_unused():
         with pytest.warns(UserWarning, match="states the spacing"):
             call()
     with pytest.warns(UserWarning, match="distances count voxels"):
-        HausdorffDistanceMetric()([pred], [ref])
+        ours.HausdorffDistanceMetric()([pred], [ref])
