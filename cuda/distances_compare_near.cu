@@ -41,15 +41,28 @@ struct Elements {
   }
 };
 
+// Adds up the z, y and x of one side's voxels, given as the bits of side 0.
+__device__ inline void sum_indices(const Brick& brick, u32 voxels, u32 count, NearCounts& counts) {
+  const Voxel at = voxel_in_brick(lane_index(), 0);
+  const u32 z = at.z * __popc(voxels), y = at.y * __popc(voxels) + 4 * __popc(voxels >> 16);
+  const u32 x = __popc(voxels & 0x00AA00AA) + 2 * __popc(voxels & 0x00CC00CC) + 4 * __popc(voxels & 0x00F000F0);
+  const u32 z_and_y = warp_reduce(z | y << 16, Sum()), xs = warp_reduce(x, Sum()), axis = lane_index();
+  if (axis >= 3 || count == 0) return;
+  const u32 origin = axis == 0 ? brick.origin.z : axis == 1 ? brick.origin.y : brick.origin.x;
+  atomicAdd(&counts.index_sums[axis], u64(origin) * count + (axis == 2 ? xs : z_and_y >> 16 * axis & 0xFFFF));
+}
+
 // `counts` has the brick's two directions.
-__device__ inline void count_voxels(u32 mask, NearCounts* counts) {
-  const u32 pred = mask & side_bits(0), ref = mask & side_bits(1);
+__device__ inline void count_voxels(const Brick& brick, u32 mask, NearCounts* counts) {
+  const u32 pred = mask & side_bits(0), ref = swap_sides(mask) & side_bits(0);
   // Each sum is at most 512, so the three share a word.
-  const u32 sums = warp_reduce(u32(__popc(pred) | __popc(ref) << 10 | __popc(pred & swap_sides(ref)) << 20), Sum());
+  const u32 sums = warp_reduce(u32(__popc(pred) | __popc(ref) << 10 | __popc(pred & ref) << 20), Sum());
   if (lane_index() < 3) {
     u64* total = lane_index() < 2 ? &counts[lane_index()].voxels : &counts[0].overlap;
     atomicAdd(total, u64(sums >> 10 * lane_index() & 1023));
   }
+  sum_indices(brick, pred, sums & 1023, counts[0]);
+  sum_indices(brick, ref, sums >> 10 & 1023, counts[1]);
 }
 
 // The voxels that lie one of a move's offsets away from the window's surfaces.
@@ -151,7 +164,7 @@ __device__ inline void search_near(const NearParams& p) {
     const u32 mask = __ldg(bricks.masks + word_offset(brick.slot));
     const u32 points = points_among(bricks, mask, __ldg(bricks.surfaces + word_offset(brick.slot)));
     const u32 shared = points & swap_sides(points);
-    count_voxels(mask, counts);
+    count_voxels(brick, mask, counts);
     if (!__any_sync(kAllLanes, points)) continue;
 
     const bool must_search = !p.lists_all && __any_sync(kAllLanes, points != shared);

@@ -1,4 +1,4 @@
-// Generated from src/gpu/distances/compare/params.rs (checksum 5952006f).
+// Generated from src/gpu/distances/compare/params.rs (checksum cc44807b).
 // Do not edit: run `make cuda-params`.
 #pragma once
 
@@ -129,7 +129,7 @@ struct Tiles {
 };
 
 struct IgnoreParams {
-  // Of the reference, or of its ignored channel.
+  // Of the reference, or of an ignored channel.
   Tiles tiles;
   u64 has_channels;
   i64 label;
@@ -186,6 +186,8 @@ struct Scale {
 struct NearCounts {
   u64 rung_weights[MOST_RUNGS];
   u64 voxels;
+  // Of the voxels' z, y and x.
+  u64 index_sums[3];
   // Only on side 0.
   u64 overlap;
 };
@@ -305,6 +307,8 @@ struct Limit {
 // A direction's results, as in [`Directed`](crate::model::distances::compare::Directed).
 struct Summary {
   u64 voxels;
+  // Along z, y and x.
+  u64 index_sums[3];
   u64 overlap;
   u64 weight;
   u64 within;

@@ -75,6 +75,14 @@ __device__ inline void merge_copies(const Search& search, u32 direction, Team te
   }
   summary.voxels = team.reduce(voxels, Sum());
   summary.overlap = team.reduce(overlap, Sum());
+#pragma unroll
+  for (int axis = 0; axis < 3; ++axis) {
+    u64 sum = 0;
+    for (u64 number = team.member(); number < search.copies; number += Team::kSize) {
+      sum += copy(number).index_sums[axis];
+    }
+    summary.index_sums[axis] = team.reduce(sum, Sum());
+  }
 }
 
 __device__ inline double limit_of(const SummaryParams& p, u32 row) {

@@ -31,7 +31,7 @@
 #include <stdint.h>
 
 // The ABI that this header describes. It rises when something is added; nothing is ever removed or changed.
-#define MEDVOX_ABI_VERSION 3
+#define MEDVOX_ABI_VERSION 4
 
 // Run on the GPU that holds any of a call's tensors, else on the CPU.
 #define MEDVOX_DEVICE_AUTO 0
@@ -104,6 +104,21 @@
 
 // The largest value.
 #define MEDVOX_STATISTIC_MAX 3
+
+// One to one, by falling score. Ties go to the lower predicted id, and then the lower id in the reference.
+#define MEDVOX_MATCHING_GREEDY 0
+
+// One to one, with the largest sum of scores.
+#define MEDVOX_MATCHING_BIPARTITE 1
+
+// Each lesion takes every predicted object that enters its zone, as in BraTS 2023.
+#define MEDVOX_MATCHING_ZONES 2
+
+// Overlap over union.
+#define MEDVOX_MATCH_SCORE_IOU 0
+
+// Twice the overlap, over the sum of both sizes.
+#define MEDVOX_MATCH_SCORE_DICE 1
 
 // The straight line.
 #define MEDVOX_METRIC_EUCLIDEAN 0
@@ -380,6 +395,9 @@ typedef struct medvox_compare_options {
   int32_t both_empty;
   // Must be 0.
   int32_t reserved;
+  // `ignore_label_count` values. More labels or channels that are treated as `ignore` is.
+  const int64_t *ignore_labels;
+  size_t ignore_label_count;
 } medvox_compare_options;
 
 // Options of `medvox_aggregate`.
@@ -390,6 +408,27 @@ typedef struct medvox_aggregate_options {
   // 1 to leave rows with one empty mask out of the statistic. They are counted either way.
   int32_t skip_misses;
 } medvox_aggregate_options;
+
+// Options of `medvox_compare_lesions`: what a lesion is, and when it is found.
+typedef struct medvox_lesion_options {
+  size_t struct_size;
+  // 1 if each id is a lesion already. Otherwise the lesions are the components of each label or region.
+  int32_t instances;
+  // A voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
+  int32_t connectivity;
+  // A `MEDVOX_MATCHING_` value. How predicted objects are paired with lesions.
+  int32_t matching;
+  // A `MEDVOX_MATCH_SCORE_` value. What a one-to-one matching goes by.
+  int32_t score;
+  // The least score of such a pair, from 0 to 1, and 0.5 if it is not given. Must be 0 without `has_threshold`.
+  double threshold;
+  // 1 if `threshold` is set.
+  int32_t has_threshold;
+  // For matching by zones, how often the reference grows by its 18 neighbours. Each component of that is a zone.
+  int32_t dilation;
+  // Lesions of the reference of at most this volume, in cubic mm, count for nothing. Nor do their predictions.
+  double min_volume;
+} medvox_lesion_options;
 
 // Options of `medvox_morphological_hausdorff`.
 typedef struct medvox_morphological_hausdorff_options {
@@ -403,6 +442,14 @@ typedef struct medvox_morphological_hausdorff_options {
   // The label whose voxels are the masks. Without one, they are every voxel that is not 0.
   int64_t label;
 } medvox_morphological_hausdorff_options;
+
+// Options of `medvox_overlaps`.
+typedef struct medvox_overlaps_options {
+  size_t struct_size;
+  // `ignore_count` values. Voxels where the reference holds one of these labels are not counted.
+  const int64_t *ignore;
+  size_t ignore_count;
+} medvox_overlaps_options;
 
 // Options of `medvox_distance_transform`.
 typedef struct medvox_distance_transform_options {
@@ -748,12 +795,33 @@ medvox_status medvox_surface_points(const struct medvox_context *context,
 // Reduces tables from `medvox_compare` to a row for each label, ascending: `cases`, `misses`, a count for each status,
 // the statistic of each float64 score under its own name, and each setting. A float64 column with no role counts as a
 // score. Rows with both masks empty are counted, and left out unless they were scored as perfect. Tables that differ
-// in their float64 scores, or in a setting such as the convention or metric, are refused.
+// in their float64 scores, or in a setting such as the convention or the tolerance, are refused. `scored` counts the
+// rows that the statistic is over. The `scores` of `medvox_compare_lesions` are reduced too, and their counts added up.
 medvox_status medvox_aggregate(const struct medvox_table *const *tables,
                                size_t table_count,
                                const struct medvox_aggregate_options *options,
                                struct medvox_table **table,
                                struct medvox_error *error);
+
+// Scores `pred` against `reference` lesion by lesion. `scoring` and the arguments before `options` are those of
+// `medvox_compare`. docs/lesions.md defines the columns. Free both tables with `medvox_table_free`.
+//
+// `*lesions` gets a row for each lesion of the reference and each false positive: `label`, `outcome`, `ref_id`,
+// `pred_id`, its box and centroid, and the columns of `medvox_compare`.
+//
+// `*scores` gets a row for each label or region, or one for instances: `tp`, `fp`, `fn`, `f1`, `sq`, `pq`, `fp_volume`,
+// `fn_volume`, and `lesionwise_dice`, `matched_dice` and so on for each score.
+medvox_status medvox_compare_lesions(const struct medvox_context *context,
+                                     const struct medvox_tensor *pred,
+                                     const struct medvox_tensor *reference,
+                                     int32_t spatial_axes,
+                                     const double *spacing,
+                                     const struct medvox_lesion_options *options,
+                                     const struct medvox_compare_options *scoring,
+                                     struct medvox_table **lesions,
+                                     struct medvox_table **scores,
+                                     const struct medvox_call *call,
+                                     struct medvox_error *error);
 
 // Counts the face-neighbour dilations after which each of two masks covers `percent` of the other's uncovered voxels,
 // those outside it. This is a city-block count of voxels, not a Euclidean distance, and it takes no spacing.
@@ -784,6 +852,18 @@ medvox_status medvox_morphological_hausdorff(const struct medvox_context *contex
                                              struct medvox_table **table,
                                              const struct medvox_call *call,
                                              struct medvox_error *error);
+
+// Counts the voxels of each pair of labels in two maps of one shape, with any number of axes.
+//
+// There is a row for each pair that occurs, 0 included, ascending. The columns are `pred_label`, `ref_label` and
+// `count`, all int64.
+medvox_status medvox_overlaps(const struct medvox_context *context,
+                              const struct medvox_tensor *pred,
+                              const struct medvox_tensor *reference,
+                              const struct medvox_overlaps_options *options,
+                              struct medvox_table **table,
+                              const struct medvox_call *call,
+                              struct medvox_error *error);
 
 // Writes each voxel's exact distance to the nearest voxel outside a mask, between centres and in the spacing's unit.
 // Voxels outside the mask get 0. Only the array's own voxels count: with none to reach, every distance is infinity.

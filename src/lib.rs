@@ -20,7 +20,7 @@
 //!
 //! | job | start at |
 //! |---|---|
-//! | Distances | [`compare`], [`distance_transform`], [`morphological_hausdorff`] |
+//! | Distances | [`compare`], [`compare_lesions`], [`distance_transform`], [`morphological_hausdorff`] |
 //! | Statistics | [`label_stats`], [`case_stats`], [`Summary`] |
 //! | Patches | [`Grid`], [`pad`] |
 //! | Labels | [`components`] |

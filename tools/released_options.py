@@ -111,6 +111,7 @@ DIFFERENCES: tuple[Spelling | Absence | Default, ...] = (
         {"python": "tolerance={7: 2}", "julia": "tolerance=[7 => 2]"},
         (7,),
     ),
+    Spelling("CompareOptions.ignore_labels", "They are a list in `ignore`.", _both("ignore=[7, 8]"), (7, 8)),
     Absence("CompareOptions.spacing_per_item", "The spacing's shape tells.", ("c++", "python", "julia")),
     Default("MorphologicalHausdorffOptions.label", "It is 1, as in MONAI's class.", ("python", "julia"), (1,)),
     Spelling(

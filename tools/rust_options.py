@@ -20,6 +20,7 @@ SELECTING = {
     "label": "ids: self.label.as_ref().map(std::slice::from_ref)",
     "regions": "regions: self.regions.as_deref()",
     "ignore": "ignore: self.ignore",
+    "ignore_labels": "ignore_labels: &self.ignore_labels",
 }
 
 
@@ -67,6 +68,11 @@ def declare_setter(option: Option) -> Iterator[str]:
     yield f"self.{option.name} = {f'Some({value})' if option.optional else value};\nself\n}}\n"
 
 
+def selecting(option: Option) -> str:
+    is_ignore_list = option.name == "ignore" and is_list(option)
+    return "ignore_labels: &self.ignore" if is_ignore_list else SELECTING[option.name]
+
+
 def declare_struct(struct: Options) -> Iterator[str]:
     has_defaults = any(option.default for option in struct.options)
     yield "\n/// Start from `default()`, and set fields or chain the methods of the same names."
@@ -83,8 +89,8 @@ def declare_struct(struct: Options) -> Iterator[str]:
     yield f"\nimpl {struct.name} {{"
     for option in struct.options:
         yield from declare_setter(option)
-    if parts := [SELECTING[option.name] for option in struct.options if option.name in SELECTING]:
-        rest = ["..Selection::default()"] if len(parts) < 3 else []
+    if parts := [selecting(option) for option in struct.options if option.name in SELECTING]:
+        rest = ["..Selection::default()"] if len(parts) < 4 else []
         yield f"pub(crate) fn selection(&self) -> Selection<'_> {{\nSelection {{ {', '.join(parts + rest)} }}\n}}"
     yield "}"
 

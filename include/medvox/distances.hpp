@@ -13,15 +13,24 @@ inline namespace MEDVOX_DETAIL_ABI {
 
 namespace detail {
 
+// The options of a comparison, and the steps of its spacing, which is one for all items or one for each.
+struct Scoring {
+  Packed<medvox_compare_options> packed;
+  const double* spacing;
+
+  Scoring(const Tensor& pred, const Spacing& given, const CompareOptions& options) : packed(pack(options)) {
+    auto& per_item = packed.raw.spacing_per_item;
+    per_item = options.batch && !pred.shape().empty() && given.steps().size() > std::size_t(given.spatial_axes());
+    spacing = steps(given, per_item ? static_cast<std::size_t>(pred.shape()[0]) : 1);
+  }
+};
+
 inline Table pair_table(decltype(medvox_compare)* function, const Context& context, const Tensor& pred,
                         const Tensor& reference, const Spacing& spacing, const CompareOptions& options,
                         const Call& call) {
-  auto packed = pack(options);
-  auto& raw = packed.raw;
-  const int axes = spacing.spatial_axes();
-  raw.spacing_per_item = options.batch && !pred.shape().empty() && spacing.steps().size() > std::size_t(axes);
-  const double* all = steps(spacing, raw.spacing_per_item ? static_cast<std::size_t>(pred.shape()[0]) : 1);
-  return tabulate(call, function, context.get(), Pass(pred), Pass(reference), axes, all, &raw);
+  const Scoring scoring(pred, spacing, options);
+  return tabulate(call, function, context.get(), Pass(pred), Pass(reference), spacing.spatial_axes(), scoring.spacing,
+                  scoring.packed.get());
 }
 
 }  // namespace detail
@@ -36,6 +45,32 @@ inline Table compare(const Context& context, const Tensor& pred, const Tensor& r
 inline Table surface_points(const Context& context, const Tensor& pred, const Tensor& reference, const Spacing& spacing,
                             const CompareOptions& options = {}, const Call& call = {}) {
   return detail::pair_table(medvox_surface_points, context, pred, reference, spacing, options, call);
+}
+
+// A row for each pair of labels that shares voxels: `pred_label`, `ref_label` and `count`.
+inline Table overlaps(const Context& context, const Tensor& pred, const Tensor& reference,
+                      const OverlapsOptions& options = {}, const Call& call = {}) {
+  return detail::tabulate(call, medvox_overlaps, context.get(), detail::Pass(pred), detail::Pass(reference),
+                          detail::pack(options).get());
+}
+
+struct LesionComparison {
+  // A row for each lesion of the reference and each false positive: its `outcome`, ids, box, centroid and scores.
+  Table lesions;
+  // A row for each label or region, or one for instances: `tp`, `fp`, `fn`, `f1`, `pq`, `lesionwise_dice` and more.
+  Table scores;
+};
+
+// Scores lesion by lesion. `scoring` is as for `compare`.
+inline LesionComparison compare_lesions(const Context& context, const Tensor& pred, const Tensor& reference,
+                                        const Spacing& spacing, const LesionOptions& options = {},
+                                        const CompareOptions& scoring = {}, const Call& call = {}) {
+  const detail::Scoring packed(pred, spacing, scoring);
+  detail::Made<medvox_table, medvox_table_free> lesions, scores;
+  detail::run(call, medvox_compare_lesions, context.get(), detail::Pass(pred), detail::Pass(reference),
+              spacing.spatial_axes(), packed.spacing, detail::pack(options).get(), packed.packed.get(), &lesions.raw,
+              &scores.raw);
+  return {Table(lesions.take()), Table(scores.take())};
 }
 
 // Reduces tables from `compare` to a row for each label.

@@ -132,6 +132,22 @@ enum class Border : std::int32_t {
   trailing = MEDVOX_BORDER_TRAILING,
 };
 
+enum class Matching : std::int32_t {
+  // One to one, by falling score. Ties go to the lower predicted id, and then the lower id in the reference.
+  greedy = MEDVOX_MATCHING_GREEDY,
+  // One to one, with the largest sum of scores.
+  bipartite = MEDVOX_MATCHING_BIPARTITE,
+  // Each lesion takes every predicted object that enters its zone, as in BraTS 2023.
+  zones = MEDVOX_MATCHING_ZONES,
+};
+
+enum class MatchScore : std::int32_t {
+  // Overlap over union.
+  iou = MEDVOX_MATCH_SCORE_IOU,
+  // Twice the overlap, over the sum of both sizes.
+  dice = MEDVOX_MATCH_SCORE_DICE,
+};
+
 enum class Score : std::int32_t {
   // The sum over all channels and voxels of the patch, padding included. Integers add up exactly, floats as doubles.
   sum = MEDVOX_SCORE_SUM,
@@ -218,6 +234,8 @@ struct CompareOptions {
   bool batch = false;
   // The scores of a row in which both masks are empty.
   BothEmpty both_empty = BothEmpty::nan;
+  // More labels or channels that are treated as `ignore` is.
+  std::vector<std::int64_t> ignore_labels{};
 };
 
 struct ComponentsOptions {
@@ -287,6 +305,23 @@ struct LabelStatsOptions {
   NanPolicy nan = NanPolicy::omit;
 };
 
+struct LesionOptions {
+  // Whether each id is a lesion already. Otherwise the lesions are the components of each label or region.
+  bool instances = false;
+  // A voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
+  int connectivity = 0;
+  // How predicted objects are paired with lesions.
+  Matching matching = Matching::greedy;
+  // What a one-to-one matching goes by.
+  MatchScore score = MatchScore::iou;
+  // The least score of such a pair, from 0 to 1, and 0.5 if it is not given.
+  std::optional<double> threshold{};
+  // For matching by zones, how often the reference grows by its 18 neighbours. Each component of that is a zone.
+  int dilation = 0;
+  // Lesions of the reference of at most this volume, in cubic mm, count for nothing. Nor do their predictions.
+  double min_volume = 0;
+};
+
 struct MorphologicalHausdorffOptions {
   // The label whose voxels are the masks. Without one, they are every voxel that is not 0.
   std::optional<std::int64_t> label{};
@@ -294,6 +329,11 @@ struct MorphologicalHausdorffOptions {
   double percent = 1;
   // Gets the dilation that reaches each voxel. int32 or float.
   std::optional<MutableTensor> map{};
+};
+
+struct OverlapsOptions {
+  // Voxels where the reference holds one of these labels are not counted.
+  std::vector<std::int64_t> ignore{};
 };
 
 struct PadOptions {
@@ -390,6 +430,8 @@ inline Packed<medvox_compare_options> pack(const CompareOptions& options) {
   raw.channels = options.channels;
   raw.batch = options.batch;
   raw.both_empty = code(options.both_empty);
+  raw.ignore_label_count = options.ignore_labels.size();
+  raw.ignore_labels = null_or("ignore_labels", options.ignore_labels, raw.ignore_label_count);
   return packed;
 }
 
@@ -454,11 +496,32 @@ inline Packed<medvox_label_stats_options> pack(const LabelStatsOptions& options)
   return packed;
 }
 
+inline Packed<medvox_lesion_options> pack(const LesionOptions& options) {
+  Packed<medvox_lesion_options> packed;
+  auto& raw = packed.raw;
+  raw.instances = options.instances;
+  raw.connectivity = options.connectivity;
+  raw.matching = code(options.matching);
+  raw.score = code(options.score);
+  set(raw.has_threshold, raw.threshold, options.threshold);
+  raw.dilation = options.dilation;
+  raw.min_volume = options.min_volume;
+  return packed;
+}
+
 inline Packed<medvox_morphological_hausdorff_options> pack(const MorphologicalHausdorffOptions& options) {
   Packed<medvox_morphological_hausdorff_options> packed;
   auto& raw = packed.raw;
   raw.percent = not_zero("percent", options.percent);
   set(raw.has_label, raw.label, options.label);
+  return packed;
+}
+
+inline Packed<medvox_overlaps_options> pack(const OverlapsOptions& options) {
+  Packed<medvox_overlaps_options> packed;
+  auto& raw = packed.raw;
+  raw.ignore_count = options.ignore.size();
+  raw.ignore = null_or("ignore", options.ignore, raw.ignore_count);
   return packed;
 }
 

@@ -43,7 +43,7 @@ pub fn compare<'c, D: Dimension>(
 ) -> Result<Table> {
     call.into().run(|call| {
         let maps = [input("pred", pred)?, input("reference", reference)?];
-        with_comparison(maps, spacing, options, |comparison| comparison.scores(call))
+        with_comparison(maps, spacing, options, |comparison| comparison.scores(call)).map(Table::new)
     })
 }
 
@@ -70,21 +70,21 @@ pub fn surface_points<'c, D: Dimension>(
 ) -> Result<Table> {
     call.into().run(|call| {
         let maps = [input("pred", pred)?, input("reference", reference)?];
-        with_comparison(maps, spacing, options, |comparison| comparison.points(call))
+        with_comparison(maps, spacing, options, |comparison| comparison.points(call)).map(Table::new)
     })
 }
 
-fn with_comparison(
+pub(super) fn with_comparison<T>(
     maps: [View; 2],
     steps: &[f64],
     options: &CompareOptions,
-    finish: impl FnOnce(&Comparison) -> model::Result<model::Table>,
-) -> model::Result<Table> {
+    finish: impl FnOnce(&Comparison) -> model::Result<T>,
+) -> model::Result<T> {
     let (axes, spacings) = match options.spacing_per_item {
         true => spacing_of_each_item(&maps, steps, options)?,
         false => (steps.len(), vec![spacing_of(steps)?]),
     };
-    finish(&Comparison::new(maps, axes, &spacings, options)?).map(Table::new)
+    finish(&Comparison::new(maps, axes, &spacings, options)?)
 }
 
 /// Also gives the number of spatial axes, which the length of `steps` does not state here.

@@ -8,6 +8,7 @@ mod context;
 mod distances;
 mod error;
 mod labels;
+mod lesions;
 mod patches;
 mod spacing;
 mod stats;
@@ -20,6 +21,7 @@ pub use distances::{
 };
 pub use error::{Error, Result};
 pub use labels::{components, components_map};
+pub use lesions::{LesionComparison, compare_lesions, overlaps};
 pub use patches::{FILLER, Grid, pad};
 pub use stats::{Case, Summary, case_stats, label_stats};
 pub use table::{Column, Table};

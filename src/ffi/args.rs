@@ -91,8 +91,8 @@ pub fn flag(name: &str, value: i32) -> Result<bool> {
 }
 
 /// A number that is refused without its flag, since passing over it would give a wrong result.
-pub fn flagged(name: &str, is_set: bool, value: usize) -> Result<Option<usize>> {
-    ensure!(is_set || value == 0, Argument, "{name} is {value}, but has_{name} is 0");
+pub fn flagged<T: Default + PartialEq + std::fmt::Display>(name: &str, is_set: bool, value: T) -> Result<Option<T>> {
+    ensure!(is_set || value == T::default(), Argument, "{name} is {value}, but has_{name} is 0");
     Ok(is_set.then_some(value))
 }
 

@@ -9,7 +9,7 @@ use crate::ops::{Call, Context};
 use crate::{export, gpu};
 
 /// The ABI that this header describes. It rises when something is added; nothing is ever removed or changed.
-pub const MEDVOX_ABI_VERSION: u32 = 3;
+pub const MEDVOX_ABI_VERSION: u32 = 4;
 
 /// Run on the GPU that holds any of a call's tensors, else on the CPU.
 pub const MEDVOX_DEVICE_AUTO: i32 = 0;

@@ -4,7 +4,9 @@
 use super::args;
 use super::context::medvox_context_options;
 use super::distances::compare::{medvox_aggregate_options, medvox_compare_options};
+use super::distances::lesions::medvox_lesion_options;
 use super::distances::morphological::medvox_morphological_hausdorff_options;
+use super::distances::overlaps::medvox_overlaps_options;
 use super::distances::transform::medvox_distance_transform_options;
 use super::labels::components::medvox_components_options;
 use super::patches::grid::{medvox_grid_options, medvox_select_options};
@@ -16,8 +18,8 @@ use super::stats::case::medvox_case_stats_options;
 use super::stats::label_stats::medvox_label_stats_options;
 use crate::model::options::{
     AggregateOptions, CaseStatsOptions, CompareOptions, ComponentsOptions, ContextOptions, DistanceTransformOptions,
-    ExtractOptions, GridOptions, LabelStatsOptions, MorphologicalHausdorffOptions, PadOptions, ScoreOptions,
-    SelectOptions, StitchOptions, WriteBackOptions,
+    ExtractOptions, GridOptions, LabelStatsOptions, LesionOptions, MorphologicalHausdorffOptions, OverlapsOptions,
+    PadOptions, ScoreOptions, SelectOptions, StitchOptions, WriteBackOptions,
 };
 use crate::model::patches::fill::Fill;
 use crate::model::{Result, alloc};
@@ -90,6 +92,7 @@ pub unsafe fn compare(pointer: *const medvox_compare_options) -> Result<CompareO
             batch: args::flag("batch", raw.batch)?,
             spacing_per_item: args::flag("spacing_per_item", raw.spacing_per_item)?,
             both_empty: args::choice("both_empty", raw.both_empty)?,
+            ignore_labels: alloc::copied(args::list("ignore_labels", raw.ignore_labels, raw.ignore_label_count)?)?,
         })
     }
 }
@@ -179,6 +182,22 @@ pub unsafe fn label_stats(pointer: *const medvox_label_stats_options) -> Result<
     }
 }
 
+pub unsafe fn lesion(pointer: *const medvox_lesion_options) -> Result<LesionOptions> {
+    // SAFETY: the struct and each list in it are null, or as long as the header says.
+    unsafe {
+        let raw = args::options("options", pointer)?;
+        Ok(LesionOptions {
+            instances: args::flag("instances", raw.instances)?,
+            connectivity: raw.connectivity,
+            matching: args::choice("matching", raw.matching)?,
+            score: args::choice("score", raw.score)?,
+            threshold: args::flagged("threshold", args::flag("has_threshold", raw.has_threshold)?, raw.threshold)?,
+            dilation: raw.dilation,
+            min_volume: raw.min_volume,
+        })
+    }
+}
+
 pub unsafe fn morphological_hausdorff(
     pointer: *const medvox_morphological_hausdorff_options,
 ) -> Result<MorphologicalHausdorffOptions> {
@@ -190,6 +209,14 @@ pub unsafe fn morphological_hausdorff(
             percent: if raw.percent == 0.0 { 1.0 } else { raw.percent },
             label: args::flag("has_label", raw.has_label)?.then_some(raw.label),
         })
+    }
+}
+
+pub unsafe fn overlaps(pointer: *const medvox_overlaps_options) -> Result<OverlapsOptions> {
+    // SAFETY: the struct and each list in it are null, or as long as the header says.
+    unsafe {
+        let raw = args::options("options", pointer)?;
+        Ok(OverlapsOptions { ignore: alloc::copied(args::list("ignore", raw.ignore, raw.ignore_count)?)? })
     }
 }
 

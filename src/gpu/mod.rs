@@ -17,5 +17,5 @@ pub use runtime::kernel::{Extent, Kernel, WARP};
 pub use runtime::pointer::Ptr;
 pub use runtime::scratch::Pool;
 pub use runtime::session::Session;
-pub use runtime::staging::{Input, Output};
+pub use runtime::staging::{Input, Output, Temporary};
 pub use volume::ensure_labels;

@@ -252,6 +252,40 @@ impl Choice for Border {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::NoUninit)]
 #[non_exhaustive]
 #[repr(i32)]
+pub enum Matching {
+    /// One to one, by falling score. Ties go to the lower predicted id, and then the lower id in the reference.
+    #[default]
+    Greedy = 0,
+    /// One to one, with the largest sum of scores.
+    Bipartite = 1,
+    /// Each lesion takes every predicted object that enters its zone, as in BraTS 2023.
+    Zones = 2,
+}
+
+impl Choice for Matching {
+    const ALL: &[(Self, &str)] = &[(Self::Greedy, "greedy"), (Self::Bipartite, "bipartite"), (Self::Zones, "zones")];
+}
+
+/// A choice among the options.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::NoUninit)]
+#[non_exhaustive]
+#[repr(i32)]
+pub enum MatchScore {
+    /// Overlap over union.
+    #[default]
+    Iou = 0,
+    /// Twice the overlap, over the sum of both sizes.
+    Dice = 1,
+}
+
+impl Choice for MatchScore {
+    const ALL: &[(Self, &str)] = &[(Self::Iou, "iou"), (Self::Dice, "dice")];
+}
+
+/// A choice among the options.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::NoUninit)]
+#[non_exhaustive]
+#[repr(i32)]
 pub enum Score {
     /// The sum over all channels and voxels of the patch, padding included. Integers add up exactly, floats as doubles.
     #[default]
@@ -468,6 +502,8 @@ pub struct CompareOptions {
     pub spacing_per_item: bool,
     /// The scores of a row in which both masks are empty.
     pub both_empty: BothEmpty,
+    /// More labels or channels that are treated as `ignore` is.
+    pub ignore_labels: Vec<i64>,
 }
 
 impl Default for CompareOptions {
@@ -490,6 +526,7 @@ impl Default for CompareOptions {
             batch: Default::default(),
             spacing_per_item: Default::default(),
             both_empty: Default::default(),
+            ignore_labels: Default::default(),
         }
     }
 }
@@ -614,8 +651,20 @@ impl CompareOptions {
         self
     }
 
+    /// Sets `ignore_labels`.
+    #[must_use]
+    pub fn ignore_labels(mut self, value: impl Into<Vec<i64>>) -> Self {
+        self.ignore_labels = value.into();
+        self
+    }
+
     pub(crate) fn selection(&self) -> Selection<'_> {
-        Selection { ids: self.labels.as_deref(), regions: self.regions.as_deref(), ignore: self.ignore }
+        Selection {
+            ids: self.labels.as_deref(),
+            regions: self.regions.as_deref(),
+            ignore: self.ignore,
+            ignore_labels: &self.ignore_labels,
+        }
     }
 }
 
@@ -894,6 +943,77 @@ impl LabelStatsOptions {
 }
 
 /// Start from `default()`, and set fields or chain the methods of the same names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LesionOptions {
+    /// Whether each id is a lesion already. Otherwise the lesions are the components of each label or region.
+    pub instances: bool,
+    /// A voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
+    pub connectivity: i32,
+    /// How predicted objects are paired with lesions.
+    pub matching: Matching,
+    /// What a one-to-one matching goes by.
+    pub score: MatchScore,
+    /// The least score of such a pair, from 0 to 1, and 0.5 if it is not given.
+    pub threshold: Option<f64>,
+    /// For matching by zones, how often the reference grows by its 18 neighbours. Each component of that is a zone.
+    pub dilation: i32,
+    /// Lesions of the reference of at most this volume, in cubic mm, count for nothing. Nor do their predictions.
+    pub min_volume: f64,
+}
+
+impl LesionOptions {
+    /// Sets `instances`.
+    #[must_use]
+    pub fn instances(mut self, value: bool) -> Self {
+        self.instances = value;
+        self
+    }
+
+    /// Sets `connectivity`.
+    #[must_use]
+    pub fn connectivity(mut self, value: i32) -> Self {
+        self.connectivity = value;
+        self
+    }
+
+    /// Sets `matching`.
+    #[must_use]
+    pub fn matching(mut self, value: Matching) -> Self {
+        self.matching = value;
+        self
+    }
+
+    /// Sets `score`.
+    #[must_use]
+    pub fn score(mut self, value: MatchScore) -> Self {
+        self.score = value;
+        self
+    }
+
+    /// Sets `threshold`.
+    #[must_use]
+    pub fn threshold(mut self, value: f64) -> Self {
+        self.threshold = Some(value);
+        self
+    }
+
+    /// Sets `dilation`.
+    #[must_use]
+    pub fn dilation(mut self, value: i32) -> Self {
+        self.dilation = value;
+        self
+    }
+
+    /// Sets `min_volume`.
+    #[must_use]
+    pub fn min_volume(mut self, value: f64) -> Self {
+        self.min_volume = value;
+        self
+    }
+}
+
+/// Start from `default()`, and set fields or chain the methods of the same names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MorphologicalHausdorffOptions {
@@ -926,6 +1046,27 @@ impl MorphologicalHausdorffOptions {
 
     pub(crate) fn selection(&self) -> Selection<'_> {
         Selection { ids: self.label.as_ref().map(std::slice::from_ref), ..Selection::default() }
+    }
+}
+
+/// Start from `default()`, and set fields or chain the methods of the same names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct OverlapsOptions {
+    /// Voxels where the reference holds one of these labels are not counted.
+    pub ignore: Vec<i64>,
+}
+
+impl OverlapsOptions {
+    /// Sets `ignore`.
+    #[must_use]
+    pub fn ignore(mut self, value: impl Into<Vec<i64>>) -> Self {
+        self.ignore = value.into();
+        self
+    }
+
+    pub(crate) fn selection(&self) -> Selection<'_> {
+        Selection { ignore_labels: &self.ignore, ..Selection::default() }
     }
 }
 

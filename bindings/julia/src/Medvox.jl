@@ -35,6 +35,7 @@ include("table.jl")
 include("table_text.jl")
 include("table_storage.jl")
 include("compare.jl")
+include("lesions.jl")
 include("transform.jl")
 include("stats.jl")
 include("summary.jl")
@@ -46,10 +47,10 @@ include("warm_up.jl")
 
 const PUBLIC = (
     :CaseStats, :DeviceArray, :Error, :Grid, :Summary, :Table, :aggregate, :batches, :case_stats, :compare,
-    :components, :components!, :device_bytes, :devices, :distance_transform, :distance_transform!, :extract, :extract!,
-    :from_bytes, :grid_at, :label_stats, :morphological_hausdorff, :morphological_map, :morphological_table,
-    :morphological_table!, :pad, :pad!, :release_memory, :role, :score, :select, :stitch, :stitch!, :subset,
-    :surface_points, :synchronize, :to_bytes, :to_csv, :version, :write_back!,
+    :compare_lesions, :components, :components!, :device_bytes, :devices, :distance_transform, :distance_transform!,
+    :extract, :extract!, :from_bytes, :grid_at, :label_stats, :morphological_hausdorff, :morphological_map,
+    :morphological_table, :morphological_table!, :overlaps, :pad, :pad!, :release_memory, :role, :score, :select,
+    :stitch, :stitch!, :subset, :surface_points, :synchronize, :to_bytes, :to_csv, :version, :write_back!,
 )
 VERSION >= v"1.11" && eval(Expr(:public, PUBLIC...))
 

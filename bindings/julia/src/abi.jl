@@ -4,7 +4,7 @@ module C
 
 using ..Medvox: entry_point
 
-const MEDVOX_ABI_VERSION = 3
+const MEDVOX_ABI_VERSION = 4
 const MEDVOX_DEVICE_AUTO = 0
 const MEDVOX_DEVICE_CPU = 1
 const MEDVOX_DEVICE_CUDA = 2
@@ -29,6 +29,11 @@ const MEDVOX_STATISTIC_MEAN = 0
 const MEDVOX_STATISTIC_MEDIAN = 1
 const MEDVOX_STATISTIC_MIN = 2
 const MEDVOX_STATISTIC_MAX = 3
+const MEDVOX_MATCHING_GREEDY = 0
+const MEDVOX_MATCHING_BIPARTITE = 1
+const MEDVOX_MATCHING_ZONES = 2
+const MEDVOX_MATCH_SCORE_IOU = 0
+const MEDVOX_MATCH_SCORE_DICE = 1
 const MEDVOX_METRIC_EUCLIDEAN = 0
 const MEDVOX_METRIC_TAXICAB = 1
 const MEDVOX_METRIC_CHESSBOARD = 2
@@ -166,6 +171,8 @@ struct medvox_compare_options
     spacing_per_item::Int32
     both_empty::Int32
     reserved::Int32
+    ignore_labels::Ptr{Int64}
+    ignore_label_count::Csize_t
 end
 
 struct medvox_aggregate_options
@@ -174,12 +181,30 @@ struct medvox_aggregate_options
     skip_misses::Int32
 end
 
+struct medvox_lesion_options
+    struct_size::Csize_t
+    instances::Int32
+    connectivity::Int32
+    matching::Int32
+    score::Int32
+    threshold::Float64
+    has_threshold::Int32
+    dilation::Int32
+    min_volume::Float64
+end
+
 struct medvox_morphological_hausdorff_options
     struct_size::Csize_t
     percent::Float64
     has_label::Int32
     reserved::Int32
     label::Int64
+end
+
+struct medvox_overlaps_options
+    struct_size::Csize_t
+    ignore::Ptr{Int64}
+    ignore_count::Csize_t
 end
 
 struct medvox_distance_transform_options
@@ -348,8 +373,14 @@ medvox_surface_points(context, pred, reference, spatial_axes, spacing, options, 
 medvox_aggregate(tables, table_count, options, table, error) =
     @ccall $(entry_point(:medvox_aggregate))(tables::Ptr{Ptr{medvox_table}}, table_count::Csize_t, options::Ptr{medvox_aggregate_options}, table::Ptr{Ptr{medvox_table}}, error::Ptr{medvox_error})::Int32
 
+medvox_compare_lesions(context, pred, reference, spatial_axes, spacing, options, scoring, lesions, scores, call, error) =
+    @ccall $(entry_point(:medvox_compare_lesions))(context::Ptr{medvox_context}, pred::Ptr{medvox_tensor}, reference::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_lesion_options}, scoring::Ptr{medvox_compare_options}, lesions::Ptr{Ptr{medvox_table}}, scores::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
 medvox_morphological_hausdorff(context, a, b, spatial_axes, options, map, table, call, error) =
     @ccall $(entry_point(:medvox_morphological_hausdorff))(context::Ptr{medvox_context}, a::Ptr{medvox_tensor}, b::Ptr{medvox_tensor}, spatial_axes::Int32, options::Ptr{medvox_morphological_hausdorff_options}, map::Ptr{medvox_tensor}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_overlaps(context, pred, reference, options, table, call, error) =
+    @ccall $(entry_point(:medvox_overlaps))(context::Ptr{medvox_context}, pred::Ptr{medvox_tensor}, reference::Ptr{medvox_tensor}, options::Ptr{medvox_overlaps_options}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
 medvox_distance_transform(context, labels, spatial_axes, spacing, options, out, call, error) =
     @ccall $(entry_point(:medvox_distance_transform))(context::Ptr{medvox_context}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_distance_transform_options}, out::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32

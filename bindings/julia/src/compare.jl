@@ -27,9 +27,9 @@ end
 empty_options(empty::Real) = (; empty = :constant, empty_value = empty)
 empty_options(empty) = (; empty = checked_name("empty", empty, EMPTY_RULES))
 
-# `scoring` has the options that only `compare` takes.
+# `scoring` has the options that `surface_points` lacks. `run` takes the arguments of `execute`, from the maps on.
 function measure(
-    f, pred, ref, spacing, tolerance, scoring;
+    run, pred, ref, spacing, tolerance, scoring;
     labels = nothing, regions = nothing, convention = :monai, surface = nothing, metric = :euclidean, ignore = nothing,
     channels::Bool = false, batch::Bool = false, call...,
 )
@@ -42,15 +42,29 @@ function measure(
         refuse("spacing has $(length(spacings)) items, but the batch has $(last(size(pred)))", :spacing)
     end
     rows = row_options(ids, labels, regions)
-    ignore = ignore === nothing ? nothing : ids("ignore", Any[ignore])[1]
+    ignored = ignore === nothing ? Int64[] : ids("ignore", ignore)
+    ignoring = length(ignored) == 1 ? (; ignore = ignored[1]) : (; ignore_labels = ignored)
     options = pack(
-        C.medvox_compare_options; convention, surface, metric, ignore, channels, batch, spacing_per_item,
-        rows..., tolerance_options(ids, tolerance, rows)..., scoring...,
+        C.medvox_compare_options; convention, surface, metric, channels, batch, spacing_per_item,
+        rows..., ignoring..., tolerance_options(ids, tolerance, rows)..., scoring...,
     )
     all_steps = Float64[step for item in spacings for step in steps(item, axes)]
     maps = input("pred", pred, axes), input("ref", ref, axes)
-    return tabulate(f, maps..., axes, all_steps, options; call...)
+    return run(maps..., axes, all_steps, options; call...)
 end
+
+# As `measure`, with the keywords of `compare`.
+function score_pair(
+    run, pred, ref, spacing;
+    percentiles = 95, tolerance = nothing, empty = :inf, pooling = nothing, percentile_rule = nothing,
+    both_empty = :nan, keywords...,
+)
+    scoring = (; percentiles, pooling, percentile_rule, both_empty, empty_options(empty)...)
+    return measure(run, pred, ref, spacing, tolerance, scoring; keywords...)
+end
+
+compare_table(arguments...; call...) = tabulate(C.medvox_compare, arguments...; call...)
+points_table(arguments...; call...) = tabulate(C.medvox_surface_points, arguments...; call...)
 
 """
     compare(pred, ref, spacing; keywords...) -> Table
@@ -63,7 +77,7 @@ Scores a predicted label map against a reference: Dice, Hausdorff and surface di
 - `tolerance`: for surface Dice (`nsd`), in mm: a number, one per chosen row, or pairs by label or region name.
 - `convention = :monai`: or `:medpy`, `:deepmind` or `:itk`.
 - `metric = :euclidean`: or `:taxicab` or `:chessboard`.
-- `ignore`: voxels where `ref` holds this label are cleared in both maps.
+- `ignore`: voxels where `ref` holds this label, or one of these, are cleared in both maps.
 - `regions`: rows that are unions of labels, such as `["whole" => [1, 2, 4]]`. `label` is then the region's position.
 - `channels = false`: an axis of masks follows the spatial ones. A channel's number stands for a label.
 - `batch = false`: the last axis counts separate cases, which the column `item` tells apart.
@@ -72,14 +86,7 @@ Scores a predicted label map against a reference: Dice, Hausdorff and surface di
 - `surface` (`:edges`, `:elements`, `:solid`), `pooling` (`:larger`, `:pooled`) and `percentile_rule` (`:linear`,
   `:step`) each replace that part of the convention.
 """
-function compare(
-    pred::Voxels, ref::Voxels, spacing;
-    percentiles = 95, tolerance = nothing, empty = :inf, pooling = nothing, percentile_rule = nothing,
-    both_empty = :nan, keywords...,
-)
-    scoring = (; percentiles, pooling, percentile_rule, both_empty, empty_options(empty)...)
-    return measure(C.medvox_compare, pred, ref, spacing, tolerance, scoring; keywords...)
-end
+compare(pred::Voxels, ref::Voxels, spacing; keywords...) = score_pair(compare_table, pred, ref, spacing; keywords...)
 
 """
     surface_points(pred, ref, spacing; labels, regions, convention, surface, metric, ignore, channels, batch) -> Table
@@ -88,7 +95,7 @@ Every point that [`compare`](@ref) measures with the same arguments. The columns
 `index_1` and so on, `distance`, and `weight`: a surface element's area, else 1.
 """
 surface_points(pred::Voxels, ref::Voxels, spacing; keywords...) =
-    measure(C.medvox_surface_points, pred, ref, spacing, nothing, (;); keywords...)
+    measure(points_table, pred, ref, spacing, nothing, (;); keywords...)
 
 """
     aggregate(tables; statistic = :mean, skip_misses = false) -> Table

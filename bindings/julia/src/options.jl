@@ -79,6 +79,17 @@ const BORDER = Dict(
     :trailing => C.MEDVOX_BORDER_TRAILING,
 )
 
+const MATCHING = Dict(
+    :greedy => C.MEDVOX_MATCHING_GREEDY,
+    :bipartite => C.MEDVOX_MATCHING_BIPARTITE,
+    :zones => C.MEDVOX_MATCHING_ZONES,
+)
+
+const MATCH_SCORE = Dict(
+    :iou => C.MEDVOX_MATCH_SCORE_IOU,
+    :dice => C.MEDVOX_MATCH_SCORE_DICE,
+)
+
 const SCORE = Dict(
     :sum => C.MEDVOX_SCORE_SUM,
     :foreground => C.MEDVOX_SCORE_FOREGROUND,
@@ -130,6 +141,7 @@ const OPTIONS = Dict{Type,Dict{Symbol,Any}}(
         :batch => FlagOption(),
         :spacing_per_item => FlagOption(),
         :both_empty => ChoiceOption(BOTH_EMPTY),
+        :ignore_labels => ListOption(type = Int64, count = :ignore_label_count, width = 1, optional = false),
     ),
     C.medvox_components_options => Dict{Symbol,Any}(
         :connectivity => NumberOption(type = Int32),
@@ -166,9 +178,21 @@ const OPTIONS = Dict{Type,Dict{Symbol,Any}}(
         :ignore => NumberOption(type = Int64, presence = :has_ignore),
         :nan => ChoiceOption(NAN_POLICY),
     ),
+    C.medvox_lesion_options => Dict{Symbol,Any}(
+        :instances => FlagOption(),
+        :connectivity => NumberOption(type = Int32),
+        :matching => ChoiceOption(MATCHING),
+        :score => ChoiceOption(MATCH_SCORE),
+        :threshold => NumberOption(type = Float64, presence = :has_threshold),
+        :dilation => NumberOption(type = Int32),
+        :min_volume => NumberOption(type = Float64),
+    ),
     C.medvox_morphological_hausdorff_options => Dict{Symbol,Any}(
         :percent => NumberOption(type = Float64, zero_is_default = true),
         :label => NumberOption(type = Int64, presence = :has_label),
+    ),
+    C.medvox_overlaps_options => Dict{Symbol,Any}(
+        :ignore => ListOption(type = Int64, count = :ignore_count, width = 1, optional = false),
     ),
     C.medvox_pad_options => Dict{Symbol,Any}(
         :pad => ChoiceOption(PAD),

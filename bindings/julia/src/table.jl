@@ -4,7 +4,8 @@
 Named columns of equal length, of `Int64`, `Float64` or `String`.
 
 `table.dice`, `table[:dice]` and `table["p99.5"]` are columns, and `keys(table)` lists them. `table[i]` is a row as a
-named tuple, and iterating gives the rows. `NamedTuple(table)` holds the columns, as `DataFrame` and `CSV.write` take.
+named tuple, and iterating gives the rows. `table[1:3]`, `table[table.dice .> 0]` and `filter(f, table)` are tables of
+some rows. `NamedTuple(table)` holds the columns, as `DataFrame` and `CSV.write` take.
 """
 struct Table
     names::Vector{Symbol}
@@ -50,6 +51,12 @@ function Base.getindex(table::Table, name::Union{Symbol,AbstractString})
     position = findfirst(==(Symbol(name)), keys(table))
     return position === nothing ? throw(KeyError(name)) : values(table)[position]
 end
+
+function Base.getindex(table::Table, rows::Union{AbstractVector{<:Integer},Colon})
+    return Table(keys(table), Vector[column[rows] for column in values(table)], copy(getfield(table, :roles)))
+end
+
+Base.filter(keep, table::Table) = table[Bool[keep(row) for row in table]]
 
 const ROLES = Dict(
     C.MEDVOX_ROLE_KEY => :key, C.MEDVOX_ROLE_INDEX => :index, C.MEDVOX_ROLE_SCORE => :score,

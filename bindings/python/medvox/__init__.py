@@ -10,6 +10,7 @@ Every function and method that reads voxels also takes these keywords:
 """
 
 from ._distances.compare import aggregate, compare, surface_points
+from ._distances.lesions import LesionComparison, compare_lesions, overlaps
 from ._distances.morphological import morphological_hausdorff, morphological_map, morphological_table
 from ._distances.transform import distance_transform
 from ._errors import ArgumentError, Error, OutOfMemoryError
@@ -31,6 +32,7 @@ __all__ = [
     "DeviceArray",
     "Error",
     "Grid",
+    "LesionComparison",
     "OutOfMemoryError",
     "Summary",
     "Table",
@@ -38,6 +40,7 @@ __all__ = [
     "aggregate",
     "case_stats",
     "compare",
+    "compare_lesions",
     "components",
     "device_bytes",
     "devices",
@@ -46,6 +49,7 @@ __all__ = [
     "morphological_hausdorff",
     "morphological_map",
     "morphological_table",
+    "overlaps",
     "pad",
     "release_memory",
     "surface_points",

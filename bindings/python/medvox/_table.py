@@ -8,7 +8,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -44,6 +44,8 @@ _row_count, _column_count, _column, _read_roles = (
 class Table:
     """Named columns of equal length. `table["hd95"]` is a NumPy array, and iterating gives each row as a dict.
 
+    `table[table["dice"] > 0]`, `table[:3]` and `table[[2, 0]]` are tables of those rows, and `table[0]` is one row.
+
     Two tables are equal if they have the same columns in the same order, with NaN equal to NaN. Roles are not compared.
     """
 
@@ -70,10 +72,24 @@ class Table:
     def __contains__(self, name: object) -> bool:
         return name in self._columns
 
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self._columns:
-            raise KeyError(f"the table has no column {name!r}; it has {', '.join(self._columns)}")
-        return self._columns[name]
+    @overload
+    def __getitem__(self, name: str) -> NDArray[Any]: ...
+    @overload
+    def __getitem__(self, name: int) -> dict[str, Any]: ...
+    @overload
+    def __getitem__(self, name: slice | Sequence[int] | NDArray[Any]) -> Table: ...
+    def __getitem__(self, name: Any) -> Any:
+        if isinstance(name, str):
+            if name not in self._columns:
+                raise KeyError(f"the table has no column {name!r}; it has {', '.join(self._columns)}")
+            return self._columns[name]
+        if isinstance(name, int | np.integer) and not isinstance(name, bool):
+            return next(iter(self[[int(name)]]))
+        if not isinstance(name, slice):
+            name = np.asarray(name) if len(np.atleast_1d(name)) else np.zeros(0, int)
+            if name.ndim != 1 or name.dtype.kind not in "biu":
+                raise KeyError(f"a table takes a column's name, or rows as a slice, a mask or numbers, not {name!r}")
+        return with_roles({column: values[name] for column, values in self._columns.items()}, self._roles)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         lists = [values.tolist() for values in self._columns.values()]

@@ -8,7 +8,7 @@ use crate::ffi::status::{medvox_error, medvox_status};
 use crate::ffi::table::medvox_table;
 use crate::ffi::tensor::{self, medvox_tensor};
 use crate::ffi::{args, options as read};
-use crate::model::{Result, Table, alloc, spacing};
+use crate::model::{Result, alloc, spacing};
 use crate::ops::Call;
 use crate::ops::distances::compare::aggregate::aggregate;
 use crate::ops::distances::compare::{Comparison, item_count};
@@ -114,6 +114,9 @@ pub struct medvox_compare_options {
     pub both_empty: i32,
     /// Must be 0.
     pub reserved: i32,
+    /// `ignore_label_count` values. More labels or channels that are treated as `ignore` is.
+    pub ignore_labels: *const i64,
+    pub ignore_label_count: usize,
 }
 
 /// Options of `medvox_aggregate`.
@@ -126,13 +129,13 @@ pub struct medvox_aggregate_options {
     pub skip_misses: i32,
 }
 
-unsafe fn run(
+pub(super) unsafe fn run<T>(
     [pred, reference]: [*const medvox_tensor; 2],
     (spatial_axes, steps): (i32, *const f64),
     options: *const medvox_compare_options,
     call: Call,
-    finish: impl Fn(&Comparison, &Call) -> Result<Table>,
-) -> Result<medvox_table> {
+    finish: impl Fn(&Comparison, &Call) -> Result<T>,
+) -> Result<T> {
     // SAFETY: each pointer is null or valid, and `steps` is as long as the options say.
     unsafe {
         let maps = [tensor::input("pred", pred)?, tensor::input("reference", reference)?];
@@ -141,7 +144,7 @@ unsafe fn run(
         let count = if options.spacing_per_item && !steps.is_null() { items } else { 1 };
         let spacings =
             alloc::try_collect((0..count).map(|i| args::spacing(spatial_axes, steps.wrapping_add(i * axes))))?;
-        call.progress.ending(finish(&Comparison::new(maps, axes, &spacings, &options)?, &call)).map(medvox_table)
+        call.progress.ending(finish(&Comparison::new(maps, axes, &spacings, &options)?, &call))
     }
 }
 
@@ -165,7 +168,8 @@ pub unsafe extern "C" fn medvox_compare(
 ) -> medvox_status {
     export!(error, {
         let (place, call) = (args::handle_output("table", table)?, context::call(context, call)?);
-        args::give(place, run([pred, reference], (spatial_axes, spacing), options, call, |c, call| c.scores(call))?);
+        let scores = run([pred, reference], (spatial_axes, spacing), options, call, |c, call| c.scores(call))?;
+        args::give(place, medvox_table(scores));
         Ok(())
     })
 }
@@ -187,7 +191,8 @@ pub unsafe extern "C" fn medvox_surface_points(
 ) -> medvox_status {
     export!(error, {
         let (place, call) = (args::handle_output("table", table)?, context::call(context, call)?);
-        args::give(place, run([pred, reference], (spatial_axes, spacing), options, call, |c, call| c.points(call))?);
+        let points = run([pred, reference], (spatial_axes, spacing), options, call, |c, call| c.points(call))?;
+        args::give(place, medvox_table(points));
         Ok(())
     })
 }
@@ -195,7 +200,8 @@ pub unsafe extern "C" fn medvox_surface_points(
 /// Reduces tables from `medvox_compare` to a row for each label, ascending: `cases`, `misses`, a count for each status,
 /// the statistic of each float64 score under its own name, and each setting. A float64 column with no role counts as a
 /// score. Rows with both masks empty are counted, and left out unless they were scored as perfect. Tables that differ
-/// in their float64 scores, or in a setting such as the convention or metric, are refused.
+/// in their float64 scores, or in a setting such as the convention or the tolerance, are refused. `scored` counts the
+/// rows that the statistic is over. The `scores` of `medvox_compare_lesions` are reduced too, and their counts added up.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_aggregate(
     tables: *const *const medvox_table,

@@ -8,7 +8,7 @@ use std::slice;
 use super::buffer::Buffer;
 use super::session::Session;
 use crate::model::view::MAX_RANK;
-use crate::model::{Place, Result, View, ViewMut, alloc};
+use crate::model::{DType, Place, Result, View, ViewMut, alloc};
 use crate::with_bits;
 
 const OUTER: usize = MAX_RANK - 1;
@@ -63,7 +63,34 @@ impl Output<'_> {
     }
 }
 
+/// A tensor in scratch memory, for one kernel to write and others to read.
+pub struct Temporary<'s> {
+    view: View<'s>,
+    _memory: Buffer<'s, u8>,
+}
+
+impl Temporary<'_> {
+    pub fn view(&self) -> View<'_> {
+        self.view
+    }
+
+    pub fn view_mut(&mut self) -> Result<ViewMut<'_>> {
+        // SAFETY: the memory is this tensor's own, and `self` is borrowed uniquely.
+        unsafe { ViewMut::new(self.view, &[]) }
+    }
+}
+
 impl Session<'_> {
+    /// An uninitialised tensor that has the name and the shape of `like`, and its order in memory.
+    pub fn temporary(&self, like: &View, dtype: DType) -> Result<Temporary<'_>> {
+        let memory = self.uninit(alloc::product(like.name(), &[like.len(), dtype.size()])?)?;
+        let (address, place, strides) = (memory.ptr().address(), Place::Cuda(self.device()), packed_strides(like));
+        let strides = &strides[MAX_RANK - like.rank()..];
+        // SAFETY: a device view is never read on the host, and its extent was allocated above.
+        let view = unsafe { View::new(like.name(), address as _, dtype, place, like.shape(), Some(strides)) }?;
+        Ok(Temporary { view, _memory: memory })
+    }
+
     /// Checks a device tensor, or uploads a host one, which has been read on return.
     pub fn input(&self, view: &View) -> Result<Input<'_>> {
         let staged = self.reserve(view)?;
@@ -107,12 +134,8 @@ impl Session<'_> {
             let copy = self.uninit(view.span().len())?;
             (copy.ptr().address() + (view.data() as usize - view.span().start), Some(copy))
         } else {
-            let mut step = 1;
-            for axis in memory_order(view).into_iter().rev() {
-                strides[axis] = step as isize;
-                step *= view.with_rank(MAX_RANK).shape()[axis];
-            }
-            let copy = self.uninit(alloc::product(view.name(), &[step, view.dtype().size()])?)?;
+            strides = packed_strides(view);
+            let copy = self.uninit(alloc::product(view.name(), &[view.len(), view.dtype().size()])?)?;
             (copy.ptr().address(), Some(copy))
         };
         let (place, strides) = (Place::Cuda(self.device()), &strides[MAX_RANK - view.rank()..]);
@@ -125,6 +148,16 @@ impl Session<'_> {
 /// Of the view with `MAX_RANK` axes.
 fn memory_order(view: &View) -> [usize; MAX_RANK] {
     view.with_rank(MAX_RANK).memory_order()
+}
+
+/// Those of a copy that has no gaps, with `MAX_RANK` axes in the same order in memory.
+fn packed_strides(view: &View) -> [isize; MAX_RANK] {
+    let (mut strides, mut step) = ([0; MAX_RANK], 1);
+    for axis in memory_order(view).into_iter().rev() {
+        strides[axis] = step as isize;
+        step *= view.with_rank(MAX_RANK).shape()[axis];
+    }
+    strides
 }
 
 fn is_gapless(view: &View) -> bool {

@@ -1,6 +1,8 @@
 //! Distances: between surfaces, to a mask, and in dilations.
 
 pub mod compare;
+pub mod lesions;
 pub mod metric;
 pub mod morphological;
+pub mod overlaps;
 pub mod transform;

@@ -30,6 +30,12 @@ impl Connectivity {
             _ => Err(error!(Argument, "connectivity is {neighbours}, but in 3D must be 6, 18 or 26")),
         }
     }
+
+    /// The inverse of [`Self::new`].
+    pub fn neighbours(self, axes: usize) -> i64 {
+        let counts = if axes == 2 { [4, 8, 8] } else { [6, 18, 26] };
+        counts[self as usize - 1]
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

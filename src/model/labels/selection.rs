@@ -47,6 +47,8 @@ pub struct Selection<'a> {
     pub regions: Option<&'a [Region]>,
     /// A label whose voxels count for nothing.
     pub ignore: Option<i64>,
+    /// More such labels, where an operation takes several.
+    pub ignore_labels: &'a [i64],
 }
 
 impl<'a> Selection<'a> {
@@ -65,15 +67,20 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// The same where a label is the number of one of `channels`. By default each has a row, unless it is ignored.
+    /// All the labels that count for nothing, ascending and distinct.
+    pub fn ignored(&self) -> Result<Vec<i64>> {
+        ascending(self.ignore_labels.iter().copied().chain(self.ignore))
+    }
+
+    /// As [`Self::rows`], where a label is the number of one of `channels`. By default each has a row, unless it is ignored.
     pub fn channel_rows(&self, channels: usize) -> Result<Vec<Row>> {
-        let chosen = self.rows()?;
+        let (chosen, ignored) = (self.rows()?, self.ignored()?);
         let sources = chosen.iter().flatten().flat_map(|row| &row.sources).map(|&source| ("labels", source));
-        for (name, channel) in sources.chain(self.ignore.map(|channel| ("ignore", channel))) {
+        for (name, channel) in sources.chain(ignored.iter().map(|&channel| ("ignore", channel))) {
             let exists = (0..channels as i64).contains(&channel);
             ensure!(exists, Argument, "{name} names channel {channel}, but there are {channels}");
         }
-        let kept = (0..channels as i64).filter(|&channel| Some(channel) != self.ignore);
+        let kept = (0..channels as i64).filter(|channel| !ignored.contains(channel));
         chosen.map_or_else(|| alloc::try_collect(kept.map(|channel| Row::of(channel, &[channel]))), Ok)
     }
 
@@ -85,8 +92,10 @@ impl<'a> Selection<'a> {
     /// For an operation on one mask: the one label that is chosen, or else every voxel that is not 0.
     pub fn mask(&self) -> Result<Mask> {
         match *self {
-            Self { ids: None, regions: None, ignore: None } => Ok(Mask { label: 0, others: true }),
-            Self { ids: Some(&[label]), regions: None, ignore: None } => Ok(Mask { label, others: false }),
+            Self { ids: None, regions: None, ignore: None, ignore_labels: [] } => Ok(Mask { label: 0, others: true }),
+            Self { ids: Some(&[label]), regions: None, ignore: None, ignore_labels: [] } => {
+                Ok(Mask { label, others: false })
+            }
             _ => Err(error!(Argument, "a mask is one label, or all labels but 0")),
         }
     }
@@ -95,11 +104,16 @@ impl<'a> Selection<'a> {
 impl Row {
     fn of(id: i64, sources: &[i64]) -> Result<Self> {
         ensure!(!sources.is_empty(), Argument, "region {id} has no labels");
-        let mut sources = alloc::copied(sources)?;
-        sources.sort_unstable();
-        sources.dedup();
-        Ok(Self { id, sources })
+        Ok(Self { id, sources: ascending(sources.iter().copied())? })
     }
+}
+
+/// Each of `ids` once.
+pub fn ascending(ids: impl Iterator<Item = i64>) -> Result<Vec<i64>> {
+    let mut ids = alloc::collect(ids)?;
+    ids.sort_unstable();
+    ids.dedup();
+    Ok(ids)
 }
 
 pub fn ensure_distinct(name: &str, ids: &[i64]) -> Result<()> {
@@ -140,7 +154,7 @@ mod tests {
     #[test]
     fn an_ambiguous_selection_is_refused() {
         let regions = [Region::new("none", [])];
-        let refusal = |ids, regions| Selection { ids, regions, ignore: None }.rows().unwrap_err().to_string();
+        let refusal = |ids, regions| Selection { ids, regions, ..Selection::default() }.rows().unwrap_err().to_string();
         assert!(refusal(Some(&[3, 1, 3]), None).contains("lists 3 twice"));
         assert!(refusal(None, Some(&regions)).contains("region 0 has no labels"));
         assert!(refusal(Some(&[1]), Some(&regions)).contains("cannot both"));

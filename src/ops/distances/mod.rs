@@ -2,4 +2,5 @@
 
 pub mod compare;
 pub mod morphological;
+pub mod overlaps;
 pub mod transform;

@@ -57,6 +57,6 @@ pub fn find<'a>(
     let (labels, map) = (labels.with_rank(3), map.map(|map| map.with_rank(3)));
     match backend {
         Backend::Cpu(workers) => cpu::labels::components::find(workers.reporting_to(stage), &labels, options, map),
-        Backend::Gpu(session) => gpu::labels::components::find(session, stage, &labels, options, map),
+        Backend::Gpu(session) => gpu::labels::components::find(session, stage, &labels, options, map, 0),
     }
 }

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
 from .._errors import ArgumentError
 from .._native import convert, options
@@ -17,11 +18,13 @@ from .._table import Table, read_table, write_table
 #: The names that `empty` takes. A number stands for "constant".
 EMPTY_RULES = {name: name for name in options.EMPTY if name != "constant"}
 
+_Result = TypeVar("_Result")
+Ignore = int | Iterable[int] | None
 Regions = Mapping[str, Iterable[int]]
 Tolerance = float | Sequence[float] | Mapping[Any, float]
 
 
-def _tolerances(tolerance: Tolerance | None, regions: Regions | None) -> dict[str, Any]:
+def tolerance_options(tolerance: Tolerance | None, regions: Regions | None) -> dict[str, Any]:
     if not isinstance(tolerance, Mapping):
         return {} if tolerance is None else {"tolerances": convert.doubles("tolerance", tolerance)}
     keys = list(tolerance)
@@ -34,16 +37,30 @@ def _tolerances(tolerance: Tolerance | None, regions: Regions | None) -> dict[st
     }
 
 
-def _empty(empty: str | float) -> dict[str, Any]:
+def empty_options(empty: str | float) -> dict[str, Any]:
     if isinstance(empty, str):
         return {"empty": convert.choice("empty", empty, EMPTY_RULES)}
     return {"empty": "constant", "empty_value": convert.number("empty", empty)}
 
 
-def _measure(
-    call: Call, function: str, pred: Any, ref: Any, spacing: Any, *, channels: bool, batch: bool, **more: Any
-) -> Table:
-    """`more` has any further options of `medvox_compare_options`."""
+def _ignore_options(ignore: Ignore) -> dict[str, Any]:
+    labels = convert.int64s("ignore", () if ignore is None else ignore)
+    return {"ignore": labels[0]} if len(labels) == 1 else {"ignore_labels": labels}
+
+
+def measure(
+    call: Call,
+    run: Callable[..., _Result],
+    pred: Any,
+    ref: Any,
+    spacing: Any,
+    *,
+    channels: bool,
+    batch: bool,
+    ignore: Ignore,
+    **more: Any,
+) -> _Result:
+    """Calls `run(pred, ref, axes, spacing, options)`. `more` has any further options of `medvox_compare_options`."""
     pred, ref = call.input("pred", pred), call.input("ref", ref)
     axes = len(pred.shape) - convert.flag("channels", channels) - convert.flag("batch", batch)
     if axes not in (2, 3):
@@ -58,12 +75,13 @@ def _measure(
     if per_item and len(each) != pred.shape[0]:
         raise ArgumentError(f"spacing has {len(each)} items, but the batch has {pred.shape[0]}", "spacing")
     steps = [step for item in (each if per_item else [spacing]) for step in convert.spacing(item, axes)]
+    more |= _ignore_options(ignore)
     wanted = options.COMPARE_OPTIONS.pack(channels=channels, batch=batch, spacing_per_item=per_item, **more)
-    table = call.table(function, pred, ref, axes, convert.doubles("spacing", steps), wanted)
+    result = run(pred, ref, axes, convert.doubles("spacing", steps), wanted)
     check_geometry(steps, axes, pred=pred, ref=ref)
     if channels:
         check_masks(axes, pred=pred, ref=ref)
-    return table
+    return result
 
 
 def compare(
@@ -75,7 +93,7 @@ def compare(
     tolerance: Tolerance | None = None,
     convention: str = "monai",
     metric: str = "euclidean",
-    ignore: int | None = None,
+    ignore: Ignore = None,
     *,
     regions: Regions | None = None,
     channels: bool = False,
@@ -101,7 +119,7 @@ def compare(
         tolerance: For surface Dice (`nsd`), in mm: a number, one per chosen row, or a dict by label or region name.
         convention: Whose definitions to use: "monai", "medpy", "deepmind" or "itk".
         metric: "euclidean", "taxicab" or "chessboard".
-        ignore: Voxels where `ref` holds this label are cleared in both maps.
+        ignore: Voxels where `ref` holds this label, or one of these, are cleared in both maps.
         regions: Rows that are unions of labels, such as `{"whole tumour": [1, 2, 4]}`.
         channels: A channel axis precedes the spatial ones. Each channel's non-zero voxels are a mask.
         batch: The first axis counts separate cases, which the column `item` tells apart.
@@ -113,9 +131,9 @@ def compare(
         device, threads, progress, stream, max_device_bytes: See `help(medvox)`.
     """
     call = Call(device, threads, progress, stream, max_device_bytes)
-    return _measure(
+    return measure(
         call,
-        "medvox_compare",
+        partial(call.table, "medvox_compare"),
         pred,
         ref,
         spacing,
@@ -131,8 +149,8 @@ def compare(
         pooling=pooling,
         percentile_rule=percentile_rule,
         both_empty=both_empty,
-        **_tolerances(tolerance, regions),
-        **_empty(empty),
+        **tolerance_options(tolerance, regions),
+        **empty_options(empty),
     )
 
 
@@ -144,7 +162,7 @@ def surface_points(
     *,
     convention: str = "monai",
     metric: str = "euclidean",
-    ignore: int | None = None,
+    ignore: Ignore = None,
     regions: Regions | None = None,
     channels: bool = False,
     batch: bool = False,
@@ -161,9 +179,9 @@ def surface_points(
     element's area, else 1.
     """
     call = Call(device, threads, progress, stream, max_device_bytes)
-    return _measure(
+    return measure(
         call,
-        "medvox_surface_points",
+        partial(call.table, "medvox_surface_points"),
         pred,
         ref,
         spacing,
@@ -180,6 +198,8 @@ def surface_points(
 
 def aggregate(tables: Table | Iterable[Table], *, statistic: str = "mean", skip_misses: bool = False) -> Table:
     """Reduces the tables that `compare` gave for many cases to a row per label, and counts the misses.
+
+    `scored` is the number of cases that a statistic is over. The `scores` of `compare_lesions` are reduced too.
 
     Args:
         tables: One table for each case, or one with the rows of many.

@@ -2,7 +2,7 @@
 
 import ctypes as c
 
-MEDVOX_ABI_VERSION = 3
+MEDVOX_ABI_VERSION = 4
 MEDVOX_DEVICE_AUTO = 0
 MEDVOX_DEVICE_CPU = 1
 MEDVOX_DEVICE_CUDA = 2
@@ -27,6 +27,11 @@ MEDVOX_STATISTIC_MEAN = 0
 MEDVOX_STATISTIC_MEDIAN = 1
 MEDVOX_STATISTIC_MIN = 2
 MEDVOX_STATISTIC_MAX = 3
+MEDVOX_MATCHING_GREEDY = 0
+MEDVOX_MATCHING_BIPARTITE = 1
+MEDVOX_MATCHING_ZONES = 2
+MEDVOX_MATCH_SCORE_IOU = 0
+MEDVOX_MATCH_SCORE_DICE = 1
 MEDVOX_METRIC_EUCLIDEAN = 0
 MEDVOX_METRIC_TAXICAB = 1
 MEDVOX_METRIC_CHESSBOARD = 2
@@ -174,6 +179,8 @@ class medvox_compare_options(c.Structure):
         ("spacing_per_item", c.c_int32),
         ("both_empty", c.c_int32),
         ("reserved", c.c_int32),
+        ("ignore_labels", c.POINTER(c.c_int64)),
+        ("ignore_label_count", c.c_size_t),
     )
 
 
@@ -185,6 +192,20 @@ class medvox_aggregate_options(c.Structure):
     )
 
 
+class medvox_lesion_options(c.Structure):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("instances", c.c_int32),
+        ("connectivity", c.c_int32),
+        ("matching", c.c_int32),
+        ("score", c.c_int32),
+        ("threshold", c.c_double),
+        ("has_threshold", c.c_int32),
+        ("dilation", c.c_int32),
+        ("min_volume", c.c_double),
+    )
+
+
 class medvox_morphological_hausdorff_options(c.Structure):
     _fields_ = (
         ("struct_size", c.c_size_t),
@@ -192,6 +213,14 @@ class medvox_morphological_hausdorff_options(c.Structure):
         ("has_label", c.c_int32),
         ("reserved", c.c_int32),
         ("label", c.c_int64),
+    )
+
+
+class medvox_overlaps_options(c.Structure):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("ignore", c.POINTER(c.c_int64)),
+        ("ignore_count", c.c_size_t),
     )
 
 
@@ -355,7 +384,9 @@ FUNCTIONS: dict[str, list[type | None]] = {
     "medvox_compare": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_compare_options), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_surface_points": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_compare_options), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_aggregate": [c.c_int32, c.POINTER(c.c_void_p), c.c_size_t, c.POINTER(medvox_aggregate_options), c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
+    "medvox_compare_lesions": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_lesion_options), c.POINTER(medvox_compare_options), c.POINTER(c.c_void_p), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_morphological_hausdorff": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.c_int32, c.POINTER(medvox_morphological_hausdorff_options), c.POINTER(medvox_tensor), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
+    "medvox_overlaps": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.POINTER(medvox_overlaps_options), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_distance_transform": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_distance_transform_options), c.POINTER(medvox_tensor), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_components": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_components_options), c.POINTER(medvox_tensor), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_grid_new": [c.c_int32, c.c_int32, c.POINTER(c.c_int64), c.POINTER(c.c_int64), c.POINTER(medvox_grid_options), c.POINTER(c.c_void_p), c.POINTER(medvox_error)],

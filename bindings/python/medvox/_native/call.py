@@ -112,12 +112,17 @@ class Call:
 
     def table(self, function: str, *arguments: Any) -> Table:
         """As `run`, for a function whose last output is a table."""
-        handle = ctypes.c_void_p()
+        return self.tables(1, function, *arguments)[0]
+
+    def tables(self, count: int, function: str, *arguments: Any) -> list[Table]:
+        """The same for a function whose last outputs are `count` tables."""
+        handles = [ctypes.c_void_p() for _ in range(count)]
         try:
-            self.run(function, *arguments, handle)
-            return read_table(handle)
+            self.run(function, *arguments, *handles)
+            return [read_table(handle) for handle in handles]
         finally:
-            _free_table(handle)
+            for handle in handles:
+                _free_table(handle)
 
     def _hold(self, tensor: Tensor) -> Tensor:
         if tensor.gpu is not None:

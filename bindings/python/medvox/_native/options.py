@@ -56,6 +56,12 @@ BORDER = {
     "shift": abi.MEDVOX_BORDER_SHIFT,
     "trailing": abi.MEDVOX_BORDER_TRAILING,
 }
+MATCHING = {
+    "greedy": abi.MEDVOX_MATCHING_GREEDY,
+    "bipartite": abi.MEDVOX_MATCHING_BIPARTITE,
+    "zones": abi.MEDVOX_MATCHING_ZONES,
+}
+MATCH_SCORE = {"iou": abi.MEDVOX_MATCH_SCORE_IOU, "dice": abi.MEDVOX_MATCH_SCORE_DICE}
 SCORE = {"sum": abi.MEDVOX_SCORE_SUM, "foreground": abi.MEDVOX_SCORE_FOREGROUND}
 ORDER = {
     "grid": abi.MEDVOX_ORDER_GRID,
@@ -102,6 +108,7 @@ COMPARE_OPTIONS = Options(
     batch=Flag(),
     spacing_per_item=Flag(),
     both_empty=Choice(BOTH_EMPTY),
+    ignore_labels=List(c.c_int64, "ignore_label_count", width=1, optional=False),
 )
 
 COMPONENTS_OPTIONS = Options(
@@ -151,10 +158,26 @@ LABEL_STATS_OPTIONS = Options(
     nan=Choice(NAN_POLICY),
 )
 
+LESION_OPTIONS = Options(
+    abi.medvox_lesion_options,
+    instances=Flag(),
+    connectivity=Number(c.c_int32),
+    matching=Choice(MATCHING),
+    score=Choice(MATCH_SCORE),
+    threshold=Number(c.c_double, presence="has_threshold"),
+    dilation=Number(c.c_int32),
+    min_volume=Number(c.c_double),
+)
+
 MORPHOLOGICAL_HAUSDORFF_OPTIONS = Options(
     abi.medvox_morphological_hausdorff_options,
     percent=Number(c.c_double, zero_is_default=True),
     label=Number(c.c_int64, presence="has_label"),
+)
+
+OVERLAPS_OPTIONS = Options(
+    abi.medvox_overlaps_options,
+    ignore=List(c.c_int64, "ignore_count", width=1, optional=False),
 )
 
 PAD_OPTIONS = Options(

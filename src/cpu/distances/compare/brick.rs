@@ -56,6 +56,22 @@ pub fn overlap(a: &Bits, b: &Bits) -> u64 {
     count(&combine(a, b, |a, b| a & b))
 }
 
+/// The sums of z, y and x over the voxels, within the brick.
+#[inline(always)]
+pub fn place_sums(bits: &Bits) -> [u64; 3] {
+    // The voxels whose coordinate has its bit 0, 1 or 2 set.
+    const ALONG_Y: [u64; 3] = [0xff00_ff00_ff00_ff00, 0xffff_0000_ffff_0000, 0xffff_ffff_0000_0000];
+    const ALONG_X: [u64; 3] = [each_byte(0xaa), each_byte(0xcc), each_byte(0xf0)];
+    let mut sums = [0; 3];
+    for (word, z) in bits.iter().zip(0..) {
+        let ones = |mask: u64| u64::from((word & mask).count_ones());
+        sums[0] += z * ones(!0);
+        sums[1] += ones(ALONG_Y[0]) + 2 * ones(ALONG_Y[1]) + 4 * ones(ALONG_Y[2]);
+        sums[2] += ones(ALONG_X[0]) + 2 * ones(ALONG_X[1]) + 4 * ones(ALONG_X[2]);
+    }
+    sums
+}
+
 /// Calls `visit` with the place of each set bit, `z * 64 + y * 8 + x`, in ascending order.
 #[inline(always)]
 pub fn for_each_place(bits: &Bits, mut visit: impl FnMut(usize)) {

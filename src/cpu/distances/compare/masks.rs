@@ -6,10 +6,11 @@
 
 use std::ops::Range;
 
+use super::axes::Axes;
 use super::brick::{self, Bits, Brick, FULL, Key};
 use super::scan::Scanned;
 use crate::cpu::Workers;
-use crate::model::distances::compare::{Measured, Request};
+use crate::model::distances::compare::{Measured, Request, Row};
 use crate::model::{Result, alloc};
 use crate::vectorised;
 
@@ -33,7 +34,30 @@ struct Run {
     row: i64,
     entries: Range<usize>,
     voxels: [u64; 2],
+    /// Along z, y and x.
+    index_sums: [[u64; 3]; 2],
     overlap: u64,
+}
+
+/// Each source with the position of a chosen row that holds it, ascending.
+pub struct Choices(Vec<(i64, i64)>);
+
+pub static NO_CHOICES: Choices = Choices(Vec::new());
+
+impl Choices {
+    pub fn new(rows: &[Row]) -> Result<Self> {
+        let pairs = rows.iter().zip(0..).flat_map(|(row, i)| row.sources.iter().map(move |&source| (source, i)));
+        let mut pairs = alloc::collect(pairs)?;
+        pairs.sort_unstable();
+        Ok(Self(pairs))
+    }
+
+    /// The positions of the rows that hold `source`.
+    #[inline(always)]
+    pub fn holding(&self, source: i64) -> impl Iterator<Item = i64> {
+        let from_source = self.0[self.0.partition_point(|pair| pair.0 < source)..].iter();
+        from_source.take_while(move |pair| pair.0 == source).map(|pair| pair.1)
+    }
 }
 
 /// The bricks of consecutive strips, by row, then key, then side.
@@ -42,7 +66,7 @@ pub struct Piece {
     entries: Vec<Entry>,
     bits: Vec<Bits>,
     runs: Vec<Run>,
-    /// The voxels that hold the ignore label, if the prediction is read in a later pass.
+    /// The voxels that hold an ignored label, if the prediction is read in a later pass.
     pub ignored: Vec<(Key, Bits)>,
 }
 
@@ -98,7 +122,7 @@ impl Piece {
         let mut sorted = Self { entries, bits, runs: Vec::new(), ignored: std::mem::take(&mut self.ignored) };
         for entries in self.entries.chunk_by(|a, b| a.row == b.row) {
             let start = sorted.entries.len();
-            let (mut voxels, mut overlap) = ([0; 2], 0);
+            let (mut voxels, mut index_sums, mut overlap) = ([0; 2], [[0; 3]; 2], 0);
             for place in entries.chunk_by(|a, b| a.key == b.key) {
                 let mut both = [[0; 8]; 2];
                 for side in place.chunk_by(|a, b| a.side == b.side) {
@@ -106,13 +130,21 @@ impl Piece {
                     for entry in side {
                         *bits = brick::combine(bits, self.bits(entry), |a, b| a | b);
                     }
-                    voxels[side[0].side as usize] += brick::count(bits);
                     let slot = sorted.store(bits)?;
+                    let (count, within) = match slot {
+                        FULL_SLOT => (512, [64 * 28; 3]),
+                        _ => (brick::count(bits), brick::place_sums(bits)),
+                    };
+                    voxels[side[0].side as usize] += count;
+                    let (sums, position) = (&mut index_sums[side[0].side as usize], brick::position(side[0].key));
+                    for axis in 0..3 {
+                        sums[axis] += 8 * u64::from(position[axis]) * count + within[axis];
+                    }
                     sorted.entries.push(Entry { slot, ..side[0] });
                 }
                 overlap += brick::overlap(&both[0], &both[1]);
             }
-            let run = Run { row: entries[0].row, entries: start..sorted.entries.len(), voxels, overlap };
+            let run = Run { row: entries[0].row, entries: start..sorted.entries.len(), voxels, index_sums, overlap };
             alloc::push(&mut sorted.runs, run)?;
         }
         Ok(sorted)
@@ -125,7 +157,7 @@ pub fn brick_count(pieces: &[Piece]) -> usize {
 }
 
 /// The masks of each row of the result.
-pub fn gather<'a>(workers: Workers, request: &Request, scanned: &'a Scanned) -> Result<Vec<Masks<'a>>> {
+pub fn gather<'a>(workers: Workers, request: &Request, axes: Axes, scanned: &'a Scanned) -> Result<Vec<Masks<'a>>> {
     let pieces = &scanned.pieces;
     let runs = pieces.iter().enumerate().flat_map(|(i, piece)| piece.runs.iter().map(move |run| (run.row, i, run)));
     let mut runs = alloc::collect(runs)?;
@@ -139,6 +171,9 @@ pub fn gather<'a>(workers: Workers, request: &Request, scanned: &'a Scanned) -> 
         let mut masks = Masks { counts: Measured { id, ..Measured::default() }, bricks: Default::default() };
         for (_, _, run) in group {
             masks.counts.voxels = [0, 1].map(|side| masks.counts.voxels[side] + run.voxels[side]);
+            for (sums, more) in masks.counts.index_sums.iter_mut().zip(run.index_sums) {
+                sums.iter_mut().zip(axes.to_caller(more)).for_each(|(sum, more)| *sum += more);
+            }
             masks.counts.overlap += run.overlap;
         }
         if masks.has_both() {

@@ -3,12 +3,13 @@
 //! | step | files | result |
 //! |---|---|---|
 //! | Read both maps once | `scan`, `block`, `interleaved`, `turn`, `masks` | Each mask as a sorted list of 8x8x8 bit bricks (`brick`) |
+//! | Or draw segments | `draw`, `masks` | The same, for lesions |
 //! | Take the surfaces | `surface`, `neighbours` | The points, as bricks too |
 //! | Search nearby | `near`, `ladder` | How many points lie at each distance of a few voxels |
 //! | Search afar | `cells`, `far`; `tree`, `shortlist`; `prune`, `contest` | The distances of the points that are left |
 //! | Tally | `tally`, `ranks` | Sums, percentiles and the worst point |
 //!
-//! `stages` runs all but the first. Only the first reads voxels, and there is no distance map, one-hot copy or crop.
+//! `stages` runs all from the surfaces on. Only the scan reads voxels, and there is no distance map, one-hot copy or crop.
 
 mod axes;
 mod block;
@@ -17,6 +18,7 @@ mod cells;
 mod cloud;
 mod contest;
 mod directions;
+mod draw;
 mod far;
 mod interleaved;
 mod ladder;
@@ -36,18 +38,31 @@ mod turn;
 mod worst;
 
 use self::axes::Axes;
+use self::scan::Scanned;
 use self::stages::{Distances, Pair};
 use crate::cpu::Workers;
+use crate::cpu::labels::segments::Segment;
 use crate::model::distances::compare::{Measured, Request};
 use crate::model::{Result, alloc};
 
+/// The spatial axes along which bricks lie, from the slowest to the fastest.
+pub fn memory_order(request: &Request) -> [usize; 3] {
+    scan::memory_order(&request.maps[1])
+}
+
 /// The voxel counts of each row, and its distances where both masks have voxels.
 pub fn measure(workers: Workers, request: &Request) -> Result<Vec<Measured>> {
-    let order = scan::memory_order(&request.maps[1]);
-    let axes = Axes::new(order, &request.maps[0].shape()[1..], request.spacing.axes() == 2);
-    let scanned = scan::scan(workers.stage(0.0, 0.3), request)?;
-    let workers = workers.stage(0.3, 1.0);
-    let rows = masks::gather(workers.at_most(masks::brick_count(&scanned.pieces) >> 12), request, &scanned)?;
+    measure_scanned(workers.stage(0.3, 1.0), request, &scan::scan(workers.stage(0.0, 0.3), request)?)
+}
+
+/// The same for chosen rows of two maps that are given as segments, in the axes of [`memory_order`].
+pub fn measure_segments(workers: Workers, request: &Request, maps: &[Vec<Segment>; 2]) -> Result<Vec<Measured>> {
+    measure_scanned(workers.stage(0.3, 1.0), request, &draw::draw(workers.stage(0.0, 0.3), request, maps)?)
+}
+
+fn measure_scanned(workers: Workers, request: &Request, scanned: &Scanned) -> Result<Vec<Measured>> {
+    let axes = Axes::new(memory_order(request), &request.maps[0].shape()[1..], request.spacing.axes() == 2);
+    let rows = masks::gather(workers.at_most(masks::brick_count(&scanned.pieces) >> 12), request, axes, scanned)?;
 
     let measurable = rows.iter().filter(|row| row.has_both());
     let pairs = alloc::collect(

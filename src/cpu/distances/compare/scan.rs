@@ -1,13 +1,13 @@
 //! The one pass over both maps, which turns them into bricks for all rows at once.
 //!
 //! A strip is 8x8x512 voxels. `block` splits it into a bit plane for each source, which is a label or a channel.
-//! Regions and the ignore label are then bit operations on those planes, so no voxel is read twice however many rows it
+//! Regions and the ignored labels are then bit operations on those planes, so no voxel is read twice however many rows it
 //! is in.
 
 use super::block::{self, BLOCKS, Plane, Strip};
 use super::brick::{self, Bits, Key};
 use super::interleaved::{self, is_interleaved};
-use super::masks::Piece;
+use super::masks::{Choices, NO_CHOICES, Piece};
 use super::turn::Turn;
 use crate::cpu::Workers;
 use crate::cpu::threads::ranges;
@@ -22,8 +22,7 @@ struct Scan<'a> {
     request: &'a Request<'a>,
     /// Those of the prediction and the reference that this pass reads, with the spatial axes in memory order.
     maps: [Option<View<'a>>; 2],
-    /// Each source with the position of a chosen row that holds it, ascending.
-    chosen: Option<&'a [(i64, i64)]>,
+    chosen: Option<&'a Choices>,
     turned: Option<Turned<'a>>,
 }
 
@@ -55,12 +54,8 @@ pub fn memory_order(map: &View) -> [usize; 3] {
 
 /// The bricks follow the reference's memory.
 pub fn scan(workers: Workers, request: &Request) -> Result<Scanned> {
-    let mut chosen = None;
-    if let Some(rows) = request.rows {
-        let pairs = rows.iter().zip(0..).flat_map(|(row, i)| row.sources.iter().map(move |&source| (source, i)));
-        chosen.insert(alloc::collect(pairs)?).sort_unstable();
-    }
-    let pass = |maps, turned| Scan { request, maps, chosen: chosen.as_deref(), turned };
+    let chosen = request.rows.map(Choices::new).transpose()?;
+    let pass = |maps, turned| Scan { request, maps, chosen: chosen.as_ref(), turned };
     let along = |side: usize, [z, y, x]: [usize; 3]| Some(request.maps[side].permuted(&[0, z + 1, y + 1, x + 1]));
     let [own, order] = request.maps.each_ref().map(memory_order);
     if own[2] == order[2] {
@@ -69,7 +64,7 @@ pub fn scan(workers: Workers, request: &Request) -> Result<Scanned> {
     let mut pieces = pass([None, along(1, order)], None).run(workers.stage(0.0, 0.5))?;
     let ignored = alloc::collect(pieces.iter().flat_map(|piece| &piece.ignored))?;
     let turned = Some(Turned { turn: Turn::new(own, order), ignored: &ignored });
-    let predicted = Scan { request, maps: [along(0, own), None], chosen: chosen.as_deref(), turned };
+    let predicted = Scan { request, maps: [along(0, own), None], chosen: chosen.as_ref(), turned };
     let predicted = predicted.run(workers.stage(0.5, 1.0))?;
     alloc::reserve(&mut pieces, predicted.len())?;
     pieces.extend(predicted);
@@ -101,15 +96,13 @@ impl Scan<'_> {
     /// The positions of the chosen rows that hold `source`, or else `source` itself.
     #[inline(always)]
     fn rows(&self, source: i64) -> impl Iterator<Item = i64> {
-        let chosen = self.chosen.unwrap_or_default();
-        let holding = chosen[chosen.partition_point(|pair| pair.0 < source)..].iter();
         let own = (self.chosen.is_none() && source != 0).then_some(source);
-        holding.take_while(move |pair| pair.0 == source).map(|pair| pair.1).chain(own)
+        self.chosen.unwrap_or(&NO_CHOICES).holding(source).chain(own)
     }
 
     /// Fills `scratch.strips` with a plane for each source that matters.
     fn read(&self, Scratch { reader, interleaved, strips, .. }: &mut Scratch, corner: [usize; 3]) -> Result<()> {
-        let matters = |source| self.rows(source).next().is_some() || self.request.ignore == Some(source);
+        let matters = |source| self.rows(source).next().is_some() || self.request.ignore.contains(&source);
         for (map, strip) in self.maps.iter().zip(strips) {
             strip.iter_mut().for_each(Vec::clear);
             let Some(map) = map else { continue };
@@ -139,7 +132,7 @@ impl Scan<'_> {
             let first = brick::key([corner[0] / 8, corner[1] / 8, corner[2] / 8 + 8 * block]);
             let [_, reference] = &*strips;
             let mut kept: Option<Plane> = None;
-            for found in reference[block].iter().filter(|found| Some(found.label) == self.request.ignore) {
+            for found in reference[block].iter().filter(|found| self.request.ignore.contains(&found.label)) {
                 kept.get_or_insert([!0; 64]).iter_mut().zip(&found.plane).for_each(|(kept, word)| *kept &= !word);
             }
             if let (Some(kept), None) = (&kept, &self.maps[0]) {

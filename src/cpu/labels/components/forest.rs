@@ -1,7 +1,7 @@
 //! Union-find over parts of components.
 
-use super::runs::Run;
 use super::sweep::Parts;
+use crate::cpu::labels::runs::Run;
 use crate::model::labels::components::Component;
 use crate::model::{Result, alloc};
 

@@ -1,17 +1,18 @@
 //! Connected components by union-find over runs, with no label image.
 //!
-//! Each row is cut into runs (`runs`), and each run is joined to the earlier runs that it touches (`sweep`, `forest`).
+//! Each row is cut into runs (`labels::runs`), and each run is joined to the earlier runs that it touches (`sweep`, `forest`).
 //! Only the cutting reads voxels, 64 at a time. If a map is wanted, a second sweep writes it (`paint`).
 //!
 //! Each thread sweeps a slab of planes into components of its own. A slab also reads the plane before it, which names
 //! the components that continue across the cut.
 
 mod forest;
+mod numbering;
 mod paint;
-mod runs;
 mod sweep;
 
 use self::forest::Forest;
+pub use self::numbering::number;
 use self::paint::Painter;
 use self::sweep::{Parts, Seams, sweep};
 use crate::cpu::Workers;

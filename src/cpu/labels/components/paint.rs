@@ -1,7 +1,7 @@
 //! Writing the component map. A second sweep opens the same parts as the first, whose numbers are known by then.
 
-use super::runs::Run;
 use super::sweep::Parts;
+use crate::cpu::labels::runs::Run;
 use crate::model::{Result, ViewMut};
 use crate::{error, with_bits};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::runs::{END, Plane, Run};
+use crate::cpu::labels::runs::{END, Plane, Run};
 use crate::model::labels::components::{Connectivity, Options};
 use crate::model::{Result, View};
 
@@ -33,14 +33,27 @@ pub fn sweep(
     labels: &View,
     slab: Range<usize>,
     options: &Options,
+    planes: &mut [Plane; 2],
+    parts: &mut impl Parts,
+) -> Result<Seams> {
+    let read = |plane: &mut Plane, z: usize| plane.read(labels, z, options.skipped());
+    sweep_planes(read, [labels.shape()[0], labels.shape()[1]], slab, options.connectivity, planes, parts)
+}
+
+/// The same over the planes that `read` gives.
+pub fn sweep_planes(
+    mut read: impl FnMut(&mut Plane, usize) -> Result<()>,
+    [depth, height]: [usize; 2],
+    slab: Range<usize>,
+    connectivity: Connectivity,
     [previous, current]: &mut [Plane; 2],
     parts: &mut impl Parts,
 ) -> Result<Seams> {
-    let (from, height) = (slab.start.saturating_sub(1), labels.shape()[1]);
+    let from = slab.start.saturating_sub(1);
     let mut seams = Seams::default();
     for z in from..slab.end {
         std::mem::swap(previous, current);
-        current.read(labels, z, options.skipped())?;
+        read(current, z)?;
         let behind = |y: usize| if z > from && y < height { &previous.runs[previous.rows[y]..] } else { &[END] };
         for y in 0..height {
             let (start, stop) = (current.rows[y], current.rows[y + 1] - 1);
@@ -51,7 +64,7 @@ pub fn sweep(
             let above = if y > 0 { &earlier[current.rows[y - 1]..] } else { &[END] };
             let earlier = [behind(y), above, behind(y.wrapping_sub(1)), behind(y + 1)];
             // Each arm is compiled for its own connectivity.
-            match options.connectivity {
+            match connectivity {
                 Connectivity::Face => link_row(row, earlier, Connectivity::Face, parts),
                 Connectivity::Edge => link_row(row, earlier, Connectivity::Edge, parts),
                 Connectivity::Corner => link_row(row, earlier, Connectivity::Corner, parts),
@@ -64,7 +77,7 @@ pub fn sweep(
             seams.before = current.parts()?;
         }
     }
-    if slab.end < labels.shape()[0] {
+    if slab.end < depth {
         seams.last = current.parts()?;
     }
     Ok(seams)

@@ -10,8 +10,15 @@ use crate::model::Result;
 
 crate::kernels!("distances_compare_surfaces");
 
-/// A table gives up on a key after this many slots, which first happens when it is about two thirds full.
-const PATIENCE: u32 = 128;
+impl KeySet {
+    /// A table gives up on a key after this many slots, which first happens when it is about two thirds full.
+    const PATIENCE: u32 = 128;
+
+    /// `keys` are all 0, and fewer than 2^31.
+    pub fn new(keys: Span<u64>) -> Self {
+        Self { keys: keys.ptr(), slots: keys.len() as u32, patience: Self::PATIENCE }
+    }
+}
 
 pub struct Masks<'s> {
     pub bricks: Bricks,
@@ -56,11 +63,7 @@ impl<'s> Memory<'s> {
     }
 
     fn tables(&self) -> [KeySet; 3] {
-        [0, 1, 2].map(|number| KeySet {
-            keys: self.keys.slice(number * self.slots..(number + 1) * self.slots).ptr(),
-            slots: self.slots as u32,
-            patience: PATIENCE,
-        })
+        [0, 1, 2].map(|number| KeySet::new(self.keys.slice(number * self.slots..(number + 1) * self.slots)))
     }
 }
 

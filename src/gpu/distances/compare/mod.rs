@@ -19,6 +19,7 @@ mod summary;
 
 use std::ops::Range;
 
+pub use self::params::KeySet;
 use crate::ensure;
 use crate::gpu::Session;
 use crate::model::distances::compare::{Measured, Request};
@@ -90,7 +91,7 @@ fn measure_at_once(session: &Session, batch: &Batch) -> Result<Vec<Vec<Measured>
 }
 
 /// The kernels number tiles, slots, points and tasks in 31 bits.
-fn numbered(count: u64, what: &str) -> Result<u32> {
+pub fn numbered(count: u64, what: &str) -> Result<u32> {
     ensure!(count < 1 << 31, Overflow, "pred and ref need {count} {what}, which is too many for the GPU");
     Ok(count as u32)
 }

@@ -122,7 +122,7 @@ pub struct Tiles {
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 pub struct IgnoreParams {
-    /// Of the reference, or of its ignored channel.
+    /// Of the reference, or of an ignored channel.
     pub tiles: Tiles,
     pub has_channels: u64,
     pub label: i64,
@@ -189,6 +189,8 @@ pub struct Scale {
 pub struct NearCounts {
     pub rung_weights: [u64; MOST_RUNGS as usize],
     pub voxels: u64,
+    /// Of the voxels' z, y and x.
+    pub index_sums: [u64; 3],
     /// Only on side 0.
     pub overlap: u64,
 }
@@ -334,6 +336,8 @@ pub struct Limit {
 #[repr(C)]
 pub struct Summary {
     pub voxels: u64,
+    /// Along z, y and x.
+    pub index_sums: [u64; 3],
     pub overlap: u64,
     pub weight: u64,
     pub within: u64,

@@ -76,7 +76,7 @@ pub fn enqueue(session: &Session, batch: &Batch, bricks: Bricks, names: KeySet, 
     choices.sort_unstable_by_key(|choice| choice.key);
     let wants_zero = !request.channels && choices.iter().any(|choice| choice.key == 0);
     let choices = session.upload(&choices)?;
-    let ignored = request.ignore.map(|source| mark_ignored(session, batch, &bricks, source)).transpose()?;
+    let ignored = (!request.ignore.is_empty()).then(|| mark_ignored(session, batch, &bricks)).transpose()?;
 
     for (side, map) in batch.maps.into_iter().enumerate() {
         let params = ReadParams {
@@ -96,12 +96,15 @@ pub fn enqueue(session: &Session, batch: &Batch, bricks: Bricks, names: KeySet, 
     Ok(())
 }
 
-/// The voxels in which the reference holds `source`, as [`IgnoreParams::ignored`].
-fn mark_ignored<'s>(session: &'s Session, batch: &Batch, bricks: &Bricks, source: i64) -> Result<Buffer<'s, u16>> {
+/// The voxels in which the reference holds an ignored source, as [`IgnoreParams::ignored`].
+fn mark_ignored<'s>(session: &'s Session, batch: &Batch, bricks: &Bricks) -> Result<Buffer<'s, u16>> {
     let (has_channels, reference) = (batch.request().channels, batch.maps[1]);
-    let map = if has_channels { reference.slice(1, source as usize..source as usize + 1) } else { reference };
-    let tiles = Tiles::new(map, bricks, 1)?;
     let ignored = session.zeroed(places(batch) * WARP)?;
-    let params = IgnoreParams { tiles, has_channels: has_channels.into(), label: source, ignored: ignored.ptr() };
-    tiles.launch(session, MARK_IGNORED, &params).map(|()| ignored)
+    for &source in batch.request().ignore {
+        let map = if has_channels { reference.slice(1, source as usize..source as usize + 1) } else { reference };
+        let tiles = Tiles::new(map, bricks, 1)?;
+        let params = IgnoreParams { tiles, has_channels: has_channels.into(), label: source, ignored: ignored.ptr() };
+        tiles.launch(session, MARK_IGNORED, &params)?;
+    }
+    Ok(ignored)
 }

@@ -68,7 +68,8 @@ fn limits(request: &Request) -> Result<(Vec<Limit>, f64)> {
 /// `ranked` has the row's samples in turn.
 fn measured(request: &Request, packing: &Packing, id: i64, pair: &[Summary; 2], ranked: &[f64]) -> Result<Measured> {
     let voxels = pair.map(|summary| summary.voxels);
-    let mut row = Measured { voxels, overlap: pair[0].overlap, ..Measured::absent(id) };
+    let index_sums = pair.map(|summary| packing.to_caller(summary.index_sums));
+    let mut row = Measured { voxels, index_sums, overlap: pair[0].overlap, ..Measured::absent(id) };
     if !voxels.contains(&0) {
         let in_sample = 2 * request.percentiles.len();
         let (from_pred, rest) = ranked.split_at(in_sample);

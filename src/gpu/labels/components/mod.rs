@@ -19,13 +19,15 @@ use crate::model::{Result, Stage, View, ViewMut};
 crate::kernels!("labels_components_runs");
 crate::kernels!("labels_components_gather");
 
-/// The components of a 3D array that is not empty, in the order of their first voxels.
+/// The components of a 3D array that is not empty, in the order of their first voxels. Their numbers in `map` start
+/// after `last_number`.
 pub fn find(
     session: &Session,
     stage: Stage,
     labels: &View,
     options: &Options,
     map: Option<ViewMut>,
+    last_number: usize,
 ) -> Result<Vec<Component>> {
     let staged = session.input(labels)?;
     let map = map.map(|map| session.output(map)).transpose()?;
@@ -67,10 +69,11 @@ pub fn find(
     }
     let (mut components, counted) = session.download((&records, &counts))?;
     components.truncate(counted[0].components as usize);
-    let numbers = walk.finish(stage.part(0.5, 1.0), &mut components)?;
+    let mut numbers = walk.finish(stage.part(0.5, 1.0), &mut components)?;
 
     if let Some(map) = map {
-        ensure_map_holds(&map.view(), components.len())?;
+        ensure_map_holds(&map.view(), last_number + components.len())?;
+        numbers.iter_mut().for_each(|number| *number += last_number as u64);
         let (numbers, walked_map) = (session.upload(&numbers)?, Volume::of(&map.view().permuted(&walk.order)));
         let paint = PaintParams { runs, links: links.ptr(), numbers: numbers.ptr(), map: walked_map };
         session.launch_for(PAINT_COMPONENTS, strips, &paint)?;

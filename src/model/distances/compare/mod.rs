@@ -34,6 +34,7 @@ impl Tolerances {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     /// Of one shape: channels, then three spatial axes. No axis is empty. In 2D the first spatial axis has length 1.
     pub maps: [View<'a>; 2],
@@ -42,8 +43,8 @@ pub struct Request<'a> {
     pub channels: bool,
     /// `None`: a row for each non-zero label that either map holds outside `ignore`, ascending. Never so with channels.
     pub rows: Option<&'a [Row]>,
-    /// A source of the reference whose voxels belong to no mask of either map.
-    pub ignore: Option<i64>,
+    /// The sources of the reference whose voxels belong to no mask of either map, ascending.
+    pub ignore: &'a [i64],
     pub spacing: Spacing,
     pub metric: Metric,
     pub convention: Convention,
@@ -108,6 +109,8 @@ pub struct Directed {
 pub struct Measured {
     pub id: i64,
     pub voxels: [u64; 2],
+    /// For each mask and each of the caller's axes, the sum of its voxels' indices.
+    pub index_sums: [[u64; 3]; 2],
     /// The voxels in both masks.
     pub overlap: u64,
     /// `None` where either mask is empty.
@@ -120,5 +123,10 @@ impl Measured {
     /// A row that neither map has.
     pub fn absent(id: i64) -> Self {
         Self { id, ..Self::default() }
+    }
+
+    /// The mean index of one mask's voxels.
+    pub fn centroid(&self, side: usize) -> [f64; 3] {
+        self.index_sums[side].map(|sum| sum as f64 / self.voxels[side] as f64)
     }
 }

@@ -6,7 +6,9 @@
 
 use std::fmt::Debug;
 
+use super::lesions::{self, COUNTS};
 use super::presence::{ON_BOTH_EMPTY, Presence};
+use super::scores::{LATER_COLUMNS, TOLERANCE};
 use crate::model::choice::Choice;
 use crate::model::options::{AggregateOptions, BothEmpty, Statistic};
 use crate::model::percentile::Position;
@@ -39,6 +41,8 @@ struct Entry {
     status: Presence,
     /// Whether its table scores two empty masks as perfect.
     scores_both_empty: bool,
+    /// Whether it scores lesions, and none of them was found.
+    has_no_match: bool,
 }
 
 impl Entry {
@@ -56,12 +60,14 @@ fn entries(tables: &[&Table]) -> Result<Vec<Entry>> {
     for (table, scores) in tables.iter().enumerate() {
         let (statuses, rules) =
             (scores.text("status")?, scores.find(ON_BOTH_EMPTY).map(|_| scores.text(ON_BOTH_EMPTY)).transpose()?);
+        let found = scores.ints(COUNTS[0]).ok();
         for (row, &label) in scores.ints("label")?.iter().enumerate() {
             let word = statuses.get(row);
             let status = Presence::named(word);
             let status = status.ok_or_else(|| error!(Argument, "tables[{table}] has the unknown status {word:?}"))?;
             let scores_both_empty = rules.is_some_and(|rules| rules.get(row) == BothEmpty::Perfect.name());
-            alloc::push(&mut entries, Entry { label, table, row, status, scores_both_empty })?;
+            let has_no_match = found.is_some_and(|found| found[row] == 0) && status != Presence::BothEmpty;
+            alloc::push(&mut entries, Entry { label, table, row, status, scores_both_empty, has_no_match })?;
         }
     }
     entries.sort_unstable_by_key(|entry| (entry.label, entry.table, entry.row));
@@ -85,18 +91,24 @@ impl Cases<'_> {
         }
     }
 
-    /// Adds the number of each label's rows whose status is `wanted`.
-    fn count(&self, result: &mut Table, name: &str, wanted: impl Fn(Presence) -> bool) -> Result<()> {
-        let count = |group: &&[Entry]| group.iter().filter(|entry| wanted(entry.status)).count() as i64;
-        result.add_ints(name, Role::Score, self.groups.iter().map(count))
+    /// Whether a column is left out, since it is newer than some of the tables.
+    fn is_too_new(&self, name: &str) -> bool {
+        LATER_COLUMNS.contains(&name) && self.tables.iter().any(|table| table.find(name).is_none())
+    }
+
+    /// Adds the sum of `value` over each label's rows.
+    fn total(&self, result: &mut Table, name: &str, value: impl Fn(&Entry) -> i64) -> Result<()> {
+        let total = |group: &&[Entry]| group.iter().map(&value).fold(0, i64::saturating_add);
+        result.add_ints(name, Role::Score, self.groups.iter().map(total))
     }
 
     /// Adds the statistic of a float column.
     fn reduce(&self, result: &mut Table, name: &str, options: &AggregateOptions) -> Result<()> {
         let columns = alloc::try_collect(self.tables.iter().map(|table| table.floats(name)))?;
         let mut values = alloc::with_capacity(self.groups.iter().map(|group| group.len()).max().unwrap_or(0))?;
+        let needs_match = lesions::is_over_found(name);
         let statistic = |group: &&[Entry]| {
-            let kept = group.iter().filter(|entry| entry.is_kept(options));
+            let kept = group.iter().filter(|entry| entry.is_kept(options) && !(needs_match && entry.has_no_match));
             values.clear();
             values.extend(kept.map(|entry| columns[entry.table][entry.row]));
             options.statistic.of(&mut values)
@@ -107,13 +119,13 @@ impl Cases<'_> {
     /// Copies a column in which all the cases of a label must agree, if any table has it.
     fn carry(&self, result: &mut Table, name: &str, role: Role) -> Result<()> {
         let tables = self.tables;
-        // Without a role, only text is carried: numbers are then refused as the wrong type.
+        // Without a role, only text and the tolerance are carried: other numbers are refused as the wrong type.
         match (tables.iter().find_map(|table| table.find(name)), self.role(name)?) {
             (None, _) => Ok(()),
             (Some(Column::Int(_)), Some(_)) => {
                 result.add_ints(name, role, self.agreed(name, |at| Ok(tables[at.table].ints(name)?[at.row]))?)
             }
-            (Some(Column::Float(_)), Some(_)) => {
+            (Some(Column::Float(_)), stated) if stated.is_some() || name == TOLERANCE => {
                 result.add_floats(name, role, self.agreed(name, |at| Ok(tables[at.table].floats(name)?[at.row]))?)
             }
             _ => result.add_text(name, role, self.agreed(name, |at| Ok(tables[at.table].text(name)?.get(at.row)))?),
@@ -149,27 +161,43 @@ pub fn aggregate(tables: &[&Table], options: &AggregateOptions) -> Result<Table>
     result.add_ints("label", label_role, cases.groups.iter().map(|group| group[0].label))?;
     cases.carry(&mut result, "region", Role::Key)?;
 
-    cases.count(&mut result, "cases", |_| true)?;
-    cases.count(&mut result, "misses", Presence::is_miss)?;
+    cases.total(&mut result, "cases", |_| 1)?;
+    cases.total(&mut result, "misses", |entry| entry.status.is_miss().into())?;
     for presence in Presence::ALL {
-        cases.count(&mut result, presence.name(), |status| status == presence)?;
+        cases.total(&mut result, presence.name(), |entry| (entry.status == presence).into())?;
     }
 
     let columns = || tables.iter().flat_map(|table| table.columns().zip(table.roles()));
-    for ((name, _), _) in columns().filter(|((_, column), _)| matches!(column, Column::Float(_))) {
-        let name = name.to_string_lossy();
-        if result.find(&name).is_none() && matches!(cases.role(&name)?, Some(Role::Score) | None) {
-            cases.reduce(&mut result, &name, options)?;
+    let reduce_scores = |result: &mut Table, are_later: bool| {
+        for ((name, _), _) in columns().filter(|((_, column), _)| matches!(column, Column::Float(_))) {
+            let name = &*name.to_string_lossy();
+            let is_due = LATER_COLUMNS.contains(&name) == are_later && result.find(name).is_none();
+            if is_due
+                && name != TOLERANCE
+                && !cases.is_too_new(name)
+                && matches!(cases.role(name)?, Some(Role::Score) | None)
+            {
+                cases.reduce(result, name, options)?;
+            }
         }
-    }
-    for name in ["convention", "metric", ON_BOTH_EMPTY] {
-        cases.carry(&mut result, name, Role::Setting)?;
-    }
-    for ((name, _), _) in columns().filter(|(_, role)| **role == Some(Role::Setting)) {
-        let name = name.to_string_lossy();
-        if result.find(&name).is_none() {
+        Ok(())
+    };
+    // The columns of the first release come first, and so keep their positions.
+    reduce_scores(&mut result, false)?;
+    let stated =
+        columns().filter(|(_, role)| **role == Some(Role::Setting)).map(|((name, _), _)| name.to_string_lossy());
+    for name in ["convention", "metric", ON_BOTH_EMPTY, TOLERANCE].map(Into::into).into_iter().chain(stated) {
+        if result.find(&name).is_none() && !cases.is_too_new(&name) {
             cases.carry(&mut result, &name, Role::Setting)?;
         }
+    }
+    reduce_scores(&mut result, true)?;
+    cases.total(&mut result, "scored", |entry| entry.is_kept(options).into())?;
+    for name in
+        COUNTS.into_iter().filter(|name| !tables.is_empty() && tables.iter().all(|table| table.ints(name).is_ok()))
+    {
+        let columns = alloc::try_collect(tables.iter().map(|table| table.ints(name)))?;
+        cases.total(&mut result, name, |entry| columns[entry.table][entry.row])?;
     }
     Ok(result)
 }

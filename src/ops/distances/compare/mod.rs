@@ -1,6 +1,7 @@
 //! Comparing two segmentations: checks the arguments, and measures each item of a batch.
 
 pub mod aggregate;
+pub mod lesions;
 mod presence;
 mod scores;
 
@@ -34,6 +35,7 @@ pub struct Comparison<'a> {
     options: &'a CompareOptions,
     convention: Convention,
     rows: Option<Vec<Row>>,
+    ignored: Vec<i64>,
     tolerances: Tolerances,
 }
 
@@ -71,7 +73,8 @@ impl<'a> Comparison<'a> {
         let rows =
             if options.channels { Some(selection.channel_rows(maps[0].shape()[1])?) } else { selection.rows()? };
         let tolerances = tolerances(options, rows.as_deref())?;
-        Ok(Self { maps, axes, spacings, options, convention: Convention::of(options), rows, tolerances })
+        let (convention, ignored) = (Convention::of(options), selection.ignored()?);
+        Ok(Self { maps, axes, spacings, options, convention, rows, ignored, tolerances })
     }
 
     pub fn scores(&self, call: &Call) -> Result<Table> {
@@ -83,46 +86,60 @@ impl<'a> Comparison<'a> {
     }
 
     fn measure(&self, call: &Call, keep_points: bool) -> Result<Vec<Item>> {
-        let shape = &self.maps[0].shape()[2..];
-        let weights = alloc::collect(self.spacings.iter().map(|spacing| match self.convention.surface {
-            Surface::Elements => Weights::new(spacing, &shape[3 - self.axes..]),
-            _ => Weights::NONE,
-        }))?;
-        let extent = std::array::from_fn(|axis| if axis + self.axes < 3 { 0.0 } else { shape[axis] as f64 });
+        let weights = self.weights()?;
         let rows = self.rows_of_each_item(call, &weights, keep_points)?;
-        alloc::collect(rows.into_iter().enumerate().map(|(item, rows)| {
-            let (spacing, weights) = (self.spacings[item % self.spacings.len()], &weights[item % weights.len()]);
-            let miss = match self.options.empty {
-                Empty::Inf => f64::INFINITY,
-                Empty::Nan => f64::NAN,
-                Empty::Diagonal => self.options.metric.distance(extent, spacing.steps()),
-                Empty::Constant => self.options.empty_value,
-            };
-            Item { spacing, unit: weights.unit, miss, rows }
+        alloc::collect(rows.into_iter().enumerate().map(|(item, rows)| self.item(item, &weights, rows)))
+    }
+
+    /// For each spacing.
+    fn weights(&self) -> Result<Vec<Weights>> {
+        let shape = &self.maps[0].shape()[5 - self.axes..];
+        alloc::collect(self.spacings.iter().map(|spacing| match self.convention.surface {
+            Surface::Elements => Weights::new(spacing, shape),
+            _ => Weights::NONE,
         }))
     }
 
-    /// `weights` has an entry for each spacing.
-    fn rows_of_each_item(&self, call: &Call, weights: &[Weights], keep_points: bool) -> Result<Vec<Vec<Measured>>> {
-        let backend = call.backend(&[&self.maps[0], &self.maps[1]])?;
-        let staged = match &backend {
-            Backend::Gpu(session) => Some([session.input(&self.maps[0])?, session.input(&self.maps[1])?]),
-            Backend::Cpu(_) => None,
+    fn item(&self, item: usize, weights: &[Weights], rows: Vec<Measured>) -> Item {
+        let (spacing, shape) = (self.spacings[item % self.spacings.len()], &self.maps[0].shape()[2..]);
+        let extent = std::array::from_fn(|axis| if axis + self.axes < 3 { 0.0 } else { shape[axis] as f64 });
+        let miss = match self.options.empty {
+            Empty::Inf => f64::INFINITY,
+            Empty::Nan => f64::NAN,
+            Empty::Diagonal => self.options.metric.distance(extent, spacing.steps()),
+            Empty::Constant => self.options.empty_value,
         };
-        let maps = staged.as_ref().map_or(self.maps, |staged| staged.each_ref().map(gpu::Input::view));
-        let request = |item: usize| Request {
+        Item { spacing, unit: weights[item % weights.len()].unit, miss, rows }
+    }
+
+    /// The maps on the device, if the back end is a GPU.
+    fn staged<'s>(&self, backend: &'s Backend) -> Result<Option<[gpu::Input<'s>; 2]>> {
+        let Backend::Gpu(session) = backend else { return Ok(None) };
+        Ok(Some([session.input(&self.maps[0])?, session.input(&self.maps[1])?]))
+    }
+
+    /// `maps` are where the back end reads them.
+    fn request<'r>(&'r self, maps: [View<'r>; 2], item: usize, weights: &'r [Weights]) -> Request<'r> {
+        Request {
             maps: maps.map(|map| map.index(0, item)),
             channels: self.options.channels,
             rows: self.rows.as_deref(),
-            ignore: self.options.selection().ignore,
+            ignore: &self.ignored,
             spacing: self.spacings[item % self.spacings.len()],
             metric: self.options.metric,
             convention: self.convention,
             weights: &weights[item % weights.len()],
             percentiles: &self.options.percentiles,
             tolerances: &self.tolerances,
-            keep_points,
-        };
+            keep_points: false,
+        }
+    }
+
+    fn rows_of_each_item(&self, call: &Call, weights: &[Weights], keep_points: bool) -> Result<Vec<Vec<Measured>>> {
+        let backend = call.backend(&[&self.maps[0], &self.maps[1]])?;
+        let staged = self.staged(&backend)?;
+        let maps = staged.as_ref().map_or(self.maps, |staged| staged.each_ref().map(gpu::Input::view));
+        let request = |item: usize| Request { keep_points, ..self.request(maps, item, weights) };
         let count = self.maps[0].shape()[0];
         match &backend {
             _ if self.maps[0].is_empty() => {

@@ -4,18 +4,23 @@ use super::presence::{ON_BOTH_EMPTY, Presence};
 use super::{Comparison, Item};
 use crate::model::choice::Choice;
 use crate::model::distances::compare::{Directed, Measured, Pooling, Surface, Tolerances};
-use crate::model::options::BothEmpty;
+use crate::model::options::{BothEmpty, Metric};
 use crate::model::sort::sort_by;
 use crate::model::{Result, Role, Stage, Table, alloc, percentile};
 
 const SIDES: [&str; 2] = ["pred", "ref"];
 const DIRECTIONS: [&str; 2] = ["pred_to_ref", "ref_to_pred"];
 
+pub const TOLERANCE: &str = "tolerance";
+/// Columns that a table stored by the first release lacks.
+pub const LATER_COLUMNS: [&str; 5] =
+    [TOLERANCE, "nsd_averaged", "volume_difference", "relative_volume_difference", "centroid_distance"];
+
 /// A measured row, with its item and that item's position in the batch.
-type Line<'a> = (usize, &'a Item, &'a Measured);
+pub(super) type Line<'a> = (usize, &'a Item, &'a Measured);
 
 /// Starts a table with the columns that say which row is which.
-fn keyed<'a>(comparison: &Comparison, lines: impl Iterator<Item = Line<'a>> + Clone) -> Result<Table> {
+pub(super) fn keyed<'a>(comparison: &Comparison, lines: impl Iterator<Item = Line<'a>> + Clone) -> Result<Table> {
     let mut table = Table::new(lines.clone().count());
     if comparison.options.batch {
         table.add_ints("item", Role::Index, lines.clone().map(|line| line.0 as i64))?;
@@ -29,7 +34,7 @@ fn keyed<'a>(comparison: &Comparison, lines: impl Iterator<Item = Line<'a>> + Cl
     Ok(table)
 }
 
-fn lines(items: &[Item]) -> Result<Vec<Line<'_>>> {
+pub(super) fn lines(items: &[Item]) -> Result<Vec<Line<'_>>> {
     alloc::collect(items.iter().enumerate().flat_map(|(i, item)| item.rows.iter().map(move |row| (i, item, row))))
 }
 
@@ -45,13 +50,13 @@ impl Scores<'_> {
     fn add(
         &mut self,
         name: &str,
-        missed: impl Fn(&Item) -> f64,
+        missed: impl Fn(&Item, &Measured) -> f64,
         perfect: impl Fn(&Measured) -> f64,
-        found: impl Fn(&Measured, &[Directed; 2]) -> f64,
+        found: impl Fn(&Item, &Measured, &[Directed; 2]) -> f64,
     ) -> Result<()> {
         let value = |&(_, item, row): &Line| match (&row.directed, self.both_empty) {
-            (Some(directed), _) => found(row, directed),
-            (None, _) if Presence::of(row.voxels).is_miss() => missed(item),
+            (Some(directed), _) => found(item, row, directed),
+            (None, _) if Presence::of(row.voxels).is_miss() => missed(item, row),
             (None, BothEmpty::Nan) => f64::NAN,
             (None, BothEmpty::Perfect) => perfect(row),
         };
@@ -59,12 +64,11 @@ impl Scores<'_> {
     }
 
     fn distance(&mut self, name: &str, found: impl Fn(&Measured, &[Directed; 2]) -> f64) -> Result<()> {
-        self.add(name, |item| item.miss, |_| 0.0, found)
+        self.add(name, |item, _| item.miss, |_| 0.0, |_, row, both| found(row, both))
     }
 
-    /// `found` gives a part and its whole.
-    fn share(&mut self, name: &str, found: impl Fn(&Measured) -> (u64, u64)) -> Result<()> {
-        self.add(name, |_| 0.0, |_| 1.0, |row, _| ratio(found(row)))
+    fn share(&mut self, name: &str, found: impl Fn(&Measured) -> f64) -> Result<()> {
+        self.add(name, |_, _| 0.0, |_| 1.0, |_, row, _| found(row))
     }
 
     /// The same for a share of the surfaces, which is NaN for a row that has no tolerance.
@@ -72,10 +76,10 @@ impl Scores<'_> {
         &mut self,
         name: &str,
         tolerances: &Tolerances,
-        found: impl Fn(&[Directed; 2]) -> (u64, u64),
+        found: impl Fn(&[Directed; 2]) -> f64,
     ) -> Result<()> {
         let if_tolerated = |row: &Measured, share: f64| tolerances.of(row.id).map_or(f64::NAN, |_| share);
-        self.add(name, |_| 0.0, |row| if_tolerated(row, 1.0), |row, both| if_tolerated(row, ratio(found(both))))
+        self.add(name, |_, _| 0.0, |row| if_tolerated(row, 1.0), |_, row, both| if_tolerated(row, found(both)))
     }
 
     fn ints(&mut self, name: &str, value: impl Fn(&Measured) -> i64) -> Result<()> {
@@ -83,8 +87,20 @@ impl Scores<'_> {
     }
 }
 
-fn ratio((part, whole): (u64, u64)) -> f64 {
+fn ratio(part: u64, whole: u64) -> f64 {
     part as f64 / whole as f64
+}
+
+pub(super) fn dice(voxels: [u64; 2], overlap: u64) -> f64 {
+    ratio(2 * overlap, voxels[0] + voxels[1])
+}
+
+pub(super) fn iou(voxels: [u64; 2], overlap: u64) -> f64 {
+    ratio(overlap, voxels[0] + voxels[1] - overlap)
+}
+
+fn share_within(directed: &Directed) -> f64 {
+    ratio(directed.within, directed.weight)
 }
 
 fn mean(directed: &Directed) -> f64 {
@@ -100,9 +116,13 @@ fn mean_of_means(_: &Measured, [a, b]: &[Directed; 2]) -> f64 {
 }
 
 pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
-    let (options, convention) = (comparison.options, comparison.convention);
     let lines = lines(items)?;
-    let mut table = keyed(comparison, lines.iter().copied())?;
+    with_scores(keyed(comparison, lines.iter().copied())?, comparison, lines)
+}
+
+/// Adds the status, the scores and the settings to a table that has a row for each of `lines`.
+pub(super) fn with_scores(mut table: Table, comparison: &Comparison, lines: Vec<Line>) -> Result<Table> {
+    let (options, convention) = (comparison.options, comparison.convention);
     let status = |line: &Line| Presence::of(line.2.voxels).name();
     table.add_text("status", Role::Score, lines.iter().map(status))?;
     let mut scores = Scores { table, lines, both_empty: options.both_empty };
@@ -116,7 +136,7 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
     let directed_at = |i: usize, one: &Directed| at(i, &one.ranked, one.weight, one.max);
     let (tolerances, has_tolerance) = (&comparison.tolerances, !options.tolerances.is_empty());
 
-    scores.share("dice", |row| (2 * row.overlap, row.voxels[0] + row.voxels[1]))?;
+    scores.share("dice", |row| dice(row.voxels, row.overlap))?;
     scores.distance("hd", |_, [a, b]| a.max.max(b.max))?;
     for (i, name) in names.iter().enumerate() {
         scores.distance(name, |row, [a, b]| match convention.pooling {
@@ -126,11 +146,11 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
     }
     scores.distance("assd", if convention.surface == Surface::Solid { mean_of_means } else { pooled_mean })?;
     if has_tolerance {
-        scores.surface_share("nsd", tolerances, |[a, b]| (a.within + b.within, a.weight + b.weight))?;
+        scores.surface_share("nsd", tolerances, |[a, b]| ratio(a.within + b.within, a.weight + b.weight))?;
     }
-    scores.share("iou", |row| (row.overlap, row.voxels[0] + row.voxels[1] - row.overlap))?;
-    scores.share("precision", |row| (row.overlap, row.voxels[0]))?;
-    scores.share("recall", |row| (row.overlap, row.voxels[1]))?;
+    scores.share("iou", |row| iou(row.voxels, row.overlap))?;
+    scores.share("precision", |row| ratio(row.overlap, row.voxels[0]))?;
+    scores.share("recall", |row| ratio(row.overlap, row.voxels[1]))?;
     scores.distance("asd_pooled", pooled_mean)?;
     scores.distance("asd_averaged", mean_of_means)?;
     for (side, direction) in DIRECTIONS.iter().enumerate() {
@@ -141,7 +161,7 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
         scores.distance(&format!("asd_{direction}"), |_, both| mean(&both[side]))?;
         if has_tolerance {
             let name = format!("nsd_{direction}");
-            scores.surface_share(&name, tolerances, |both| (both[side].within, both[side].weight))?;
+            scores.surface_share(&name, tolerances, |both| share_within(&both[side]))?;
         }
     }
     for (side, name) in SIDES.iter().enumerate() {
@@ -159,13 +179,42 @@ pub(super) fn table(comparison: &Comparison, items: &[Item]) -> Result<Table> {
             scores.table.add_ints(&format!("worst_{name}_{axis}"), Role::Index, column)?;
         }
     }
-    let Scores { mut table, lines, .. } = scores;
-    table.add_text("convention", Role::Setting, std::iter::repeat_n(convention.name().as_str(), lines.len()))?;
-    table.add_text("metric", Role::Setting, std::iter::repeat_n(options.metric.name(), lines.len()))?;
-    if options.both_empty == BothEmpty::Perfect {
-        table.add_text(ON_BOTH_EMPTY, Role::Setting, std::iter::repeat_n(options.both_empty.name(), lines.len()))?;
+    add_settings(&mut scores.table, comparison, &scores.lines)?;
+    // These come last so that the columns of the first release keep their positions.
+    if has_tolerance {
+        scores.surface_share("nsd_averaged", tolerances, |[a, b]| (share_within(a) + share_within(b)) / 2.0)?;
     }
-    Ok(table)
+    add_differences(&mut scores)?;
+    Ok(scores.table)
+}
+
+pub(super) fn add_settings(table: &mut Table, comparison: &Comparison, lines: &[Line]) -> Result<()> {
+    let options = comparison.options;
+    let mut add = |name, value: &str| table.add_text(name, Role::Setting, std::iter::repeat_n(value, lines.len()));
+    add("convention", comparison.convention.name().as_str())?;
+    add("metric", options.metric.name())?;
+    if options.both_empty == BothEmpty::Perfect {
+        add(ON_BOTH_EMPTY, options.both_empty.name())?;
+    }
+    if !options.tolerances.is_empty() {
+        let tolerance = |line: &Line| comparison.tolerances.of(line.2.id).unwrap_or(f64::NAN);
+        table.add_floats(TOLERANCE, Role::Setting, lines.iter().map(tolerance))?;
+    }
+    Ok(())
+}
+
+/// Of the masks' volumes and of their centroids.
+fn add_differences(scores: &mut Scores) -> Result<()> {
+    let surplus = |row: &Measured| row.voxels[0] as f64 - row.voxels[1] as f64;
+    let volume = |&(_, item, row): &Line| surplus(row) * item.spacing.voxel_volume();
+    scores.table.add_floats("volume_difference", Role::Score, scores.lines.iter().map(volume))?;
+    let relative = |row: &Measured| surplus(row) / row.voxels[1] as f64;
+    scores.add("relative_volume_difference", |_, row| relative(row), |_| 0.0, |_, row, _| relative(row))?;
+    let apart = |item: &Item, row: &Measured, _: &[Directed; 2]| {
+        let (pred, reference) = (row.centroid(0), row.centroid(1));
+        Metric::Euclidean.distance(std::array::from_fn(|axis| pred[axis] - reference[axis]), item.spacing.steps())
+    };
+    scores.add("centroid_distance", |item, _| item.miss, |_| 0.0, apart)
 }
 
 pub(super) fn points(comparison: &Comparison, stage: Stage, items: &mut [Item]) -> Result<Table> {

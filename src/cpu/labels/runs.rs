@@ -34,9 +34,9 @@ pub struct Plane {
 }
 
 impl Plane {
-    /// Replaces the content with plane `z` of `labels`.
+    /// Replaces the content with plane `z` of `labels`, whose rows must be as long in every call.
     pub fn read(&mut self, labels: &View, z: usize, skipped: Option<[i64; 2]>) -> Result<()> {
-        if self.rows.is_empty() {
+        if self.rows.len() != labels.shape()[1] + 1 {
             self.rows = alloc::zeroed(labels.shape()[1] + 1)?;
             self.buffer = alloc::zeroed(labels.shape()[2].min(PIECE) + 65)?;
         }
@@ -101,10 +101,31 @@ impl Plane {
         })
     }
 
+    /// Replaces the content with `height` rows. `runs` are in order, each with its row.
+    pub fn fill(&mut self, height: usize, runs: impl ExactSizeIterator<Item = (usize, Run)>) -> Result<()> {
+        self.runs.clear();
+        self.rows.clear();
+        alloc::reserve(&mut self.runs, runs.len() + height)?;
+        alloc::reserve(&mut self.rows, height + 1)?;
+        self.rows.push(0);
+        for (y, run) in runs.map(|(y, run)| (y, Some(run))).chain([(height, None)]) {
+            while self.rows.len() <= y {
+                self.runs.push(END);
+                self.rows.push(self.runs.len());
+            }
+            self.runs.extend(run);
+        }
+        Ok(())
+    }
+
+    /// The runs of each row.
+    pub fn rows(&self) -> impl Iterator<Item = &[Run]> {
+        self.rows.windows(2).map(|row| &self.runs[row[0]..row[1] - 1])
+    }
+
     /// The parts of all the runs, in order.
     pub fn parts(&self) -> Result<Vec<usize>> {
-        let rows = self.rows.windows(2).flat_map(|row| &self.runs[row[0]..row[1] - 1]);
-        alloc::collect(rows.map(|run| run.part))
+        alloc::collect(self.rows().flatten().map(|run| run.part))
     }
 }
 
@@ -118,7 +139,7 @@ fn grow(runs: &mut Vec<Run>, length: usize) -> Result<()> {
 
 /// Bit `i` is set where the voxel after `from + i` exists and differs from it. There is a voxel after `from`.
 #[inline(always)]
-fn changes<B: Bits>(isa: impl Isa, voxels: &[B], from: usize) -> u64 {
+pub fn changes<B: Bits>(isa: impl Isa, voxels: &[B], from: usize) -> u64 {
     let Some(last) = voxels.len().checked_sub(65) else {
         return voxels.windows(2).rev().fold(0, |mask, pair| mask << 1 | u64::from(pair[0] != pair[1]));
     };
