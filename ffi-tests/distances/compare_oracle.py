@@ -81,6 +81,11 @@ def row(pred, ref, spacing, convention, metric, percentiles, tolerance, areas=No
         result[f"nsd_{name}"] = np.average(side.astype(narrow) <= narrow(tolerance), weights=weight)
         result.update({f"hd{q:g}_{name}": percentile(side, weight, q, rule) for q in percentiles})
     result["asd_averaged"] = (result["asd_pred_to_ref"] + result["asd_ref_to_pred"]) / 2
+    result["nsd_averaged"] = (result["nsd_pred_to_ref"] + result["nsd_ref_to_pred"]) / 2
+    result["volume_difference"] = (pred.sum() - ref.sum()) * np.prod(spacing)
+    result["relative_volume_difference"] = (pred.sum() - ref.sum()) / ref.sum()
+    result["centroid_distance"] = np.linalg.norm((np.argwhere(pred).mean(0) - np.argwhere(ref).mean(0)) * spacing)
+    result["tolerance"] = tolerance
     result["assd"] = result["asd_averaged" if surface == "solid" else "asd_pooled"]
     for q in percentiles:
         larger = max(result[f"hd{q:g}_pred_to_ref"], result[f"hd{q:g}_ref_to_pred"])

@@ -215,8 +215,11 @@ class Close:
         return self.table[name]
 
 
+WORLD_COLUMNS = [f"worst_{side}_{axis}" for side in ("pred", "ref") for axis in "xyz"]
+
+
 def scores_of(result):
-    return Close(without(result.table, "case", "name"))
+    return Close(without(result.table, "case", "name", *WORLD_COLUMNS))
 
 
 def rows(text):

@@ -13,7 +13,7 @@ import pytest
 import medvox
 from medvox import files
 from medvox.cli import main
-from saved_scans import SPACING, folders, label_map, nifti, rows
+from saved_scans import SPACING, WORLD_COLUMNS, folders, label_map, nifti, rows
 
 yaml = pytest.importorskip("yaml")
 COMMAND = [sys.executable, "-m", "medvox"]
@@ -54,7 +54,8 @@ def test_piped_output_is_the_csv_of_the_array_function(flags, options, run):
     maps = np.asfortranarray(label_map(101)), np.asfortranarray(label_map(1))  # as read, for the same last digit
     heading, *lines = medvox.compare(*maps, SPACING, **options).to_csv().splitlines()
     assert (status, err) == (0, "")
-    assert out.splitlines() == [f"case,{heading}", *(f"case_1,{line}" for line in lines)]
+    without_world = [line.rsplit(",", len(WORLD_COLUMNS))[0] for line in out.splitlines()]
+    assert without_world == [f"case,{heading}", *(f"case_1,{line}" for line in lines)]
 
 
 def test_json_and_the_summary(run, tmp_path):

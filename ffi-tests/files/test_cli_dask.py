@@ -30,6 +30,8 @@ def test_losing_a_worker_part_way_changes_nothing(tmp_path):
         folder = tmp_path / name
         assert main(["compare", str(pred), str(ref), "-o", str(folder / "scores.csv"), *flags]) == 0
         assert main(["analyze", str(images), str(ref), "-o", str(folder / "datastats.yaml"), *flags]) == 0
+        ranking = ["rank", str(ref), str(pred), str(ref), "--preset", "brats2023-met", "-o", str(folder / "rank.json")]
+        assert main([*ranking, *flags]) == 0
         return {path.name: path.read_bytes() for path in folder.iterdir()}
 
     options = {
@@ -44,5 +46,5 @@ def test_losing_a_worker_part_way_changes_nothing(tmp_path):
         client.register_plugin(DiesOnce())
         on_cluster = outputs("cluster", "--scheduler", cluster.scheduler_address)
     assert marker.exists()
-    assert len(on_cluster) == 4
+    assert len(on_cluster) == 5
     assert on_cluster == outputs("serial", "--workers", "1")

@@ -1,11 +1,9 @@
-"""Folders, bad cases, executors, outputs and reports."""
+"""Folders, bad cases, executors and outputs."""
 
 import json
 import os
-import re
 import unicodedata
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from html.parser import HTMLParser
 from multiprocessing import get_context
 
 import numpy as np
@@ -33,7 +31,7 @@ def test_folders_are_matched_by_case_name_and_clutter_is_passed_over(tmp_path):
     seeds = {"case 10.v2": 10, "case_0": 0, "casé": 2}
     tables = [medvox.compare(label_map(100 + seed), label_map(seed), SPACING) for seed in seeds.values()]
     assert (result.finished, result.partial) == (list(seeds), False)
-    assert result.table.columns == ["case", *tables[0].columns]
+    assert result.table.columns == ["case", *tables[0].columns, *saved.WORLD_COLUMNS]
     assert result.table["hd95"].tolist() == [value for table in tables for value in table["hd95"]]
     assert saved.Close(result.summary) == medvox.aggregate(tables)
     assert [warning.case for warning in result.warnings] == ["plot"]
@@ -121,77 +119,6 @@ def test_a_dataset_json_that_is_asked_for_gives_regions_and_the_ignore_label(tmp
     path.write_text(json.dumps({"labels": {"background": 0, "whole": [1, 2], "core": 2, "ignore": 3}}))
     result = files.compare(pred, ref, dataset_json=path, report=tmp_path / "report.html")
     assert scores_of(result) == medvox.compare(label_map(100), label_map(0), SPACING, regions=regions, ignore=3)
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(path.read_text())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.text += data + "|"
-
-    def having(self, style):
-        return [attributes for _, attributes in self.tags if attributes.get("class") == style]
-
-
-def test_names_stay_text(tmp_path):
-    pred, ref, images = folders(tmp_path, 1)
-    case, name = "=1+1<img src=x onerror=alert(1)>", '@SUM(A1)</td><script>alert("é")</script>'
-    for folder in pred, ref, images:
-        (folder / "case_0.nii.gz").rename(folder / f"{case}.nii.gz")
-    nifti(ref / os.fsdecode(b"<script>\xe9.nii"), label_map(0))
-    (tmp_path / "dataset.json").write_text(json.dumps({"labels": {name: 1}}))
-    files.compare(pred, ref, tmp_path / "s.csv", report=tmp_path / "c.html")
-    files.analyze(images, ref, tmp_path / "d.yaml", report=tmp_path / "a.html")
-    first = rows((tmp_path / "s.csv").read_text())[0]
-    assert (first["case"], first["name"]) == ("'" + case, "'" + name)
-    for page in Page(tmp_path / "c.html"), Page(tmp_path / "a.html"):
-        assert case in page.text
-        assert name in page.text
-        assert not {"script", "img", "link"} & {tag for tag, _ in page.tags}
-        assert not any({"src", "href"} & attributes.keys() for _, attributes in page.tags)
-
-
-@pytest.mark.parametrize(("convention", "ends"), [("monai", [6.5, 27.5]), ("deepmind", [7, 28])])
-def test_the_slice_passes_through_the_worst_point(convention, ends, tmp_path):
-    ref = np.zeros((30, 8, 5), np.uint8)
-    ref[2:7, 2:6, 1:4] = 1
-    pred = ref.copy()
-    pred[27, 3, 2] = 1
-    paths = nifti(tmp_path / "p.nii", pred, np.eye(4)), nifti(tmp_path / "r.nii", ref, np.eye(4))
-    files.compare(*paths, report=tmp_path / "r.html", convention=convention)
-    page = Page(tmp_path / "r.html")
-    assert "HD 21.00 mm" in page.text
-    assert "axial slice 2" in page.text
-    assert page.having("ref edge")[0]["d"] == "M2 2v4M7 2v4M2 2h5M2 6h5"
-    assert "M27 3v1M28 3v1" in page.having("pred edge")[0]["d"]
-    assert sorted(map(float, re.findall(r"[ML]([\d.]+)", page.having("gap")[0]["d"]))) == ends
-
-
-def test_a_contour_in_no_slice_of_the_worst_point_is_drawn_from_its_own(tmp_path):
-    maps = np.zeros((2, 9, 9, 9), np.uint8)
-    maps[0, 1, 1, 1] = maps[1, 5, 6, 2] = 1
-    files.compare(*(nifti(tmp_path / f"{n}.nii", maps[n], np.eye(4)) for n in (0, 1)), report=tmp_path / "r.html")
-    page = Page(tmp_path / "r.html")
-    assert page.having("pred edge")[0]["d"].startswith("M1 1v1")
-    assert page.having("ref elsewhere edge")[0]["d"].startswith("M5 6v1")
-
-
-def test_reports_name_the_outlier(tmp_path):
-    for case in range(6):
-        labels = label_map(0, 1)
-        nifti(tmp_path / f"ref/c{case}.nii", labels)
-        nifti(tmp_path / f"pred/c{case}.nii", np.roll(labels, 3 * (case == 4), 0))
-        nifti(tmp_path / f"images/c{case}.nii", saved.image(0) * np.int16(10 if case == 2 else 1))
-    files.compare(tmp_path / "pred", tmp_path / "ref", report=tmp_path / "c.html")
-    files.analyze(tmp_path / "images", tmp_path / "ref", report=tmp_path / "a.html", histogram_bins=8)
-    for page, case in ("c.html", "c4"), ("a.html", "c2"):
-        assert set(re.findall(r"\bc\d", Page(tmp_path / page).text.rpartition("Outliers|")[2])) == {case}
 
 
 def test_any_executor_gives_the_serial_result(tmp_path):

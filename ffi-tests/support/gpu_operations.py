@@ -21,6 +21,10 @@ OPERATIONS = {
     "compare-deepmind": lambda a, **kw: medvox.compare(a.pred, a.ref, SPACING, convention="deepmind", **kw),
     "compare-itk": lambda a, **kw: medvox.compare(a.pred, a.ref, SPACING, convention="itk", **kw),
     "surface_points": lambda a, **kw: medvox.surface_points(a.pred, a.ref, SPACING, **kw),
+    "overlaps": lambda a, **kw: medvox.overlaps(a.pred, a.ref, **kw),
+    "lesions": lambda a, **kw: (
+        medvox.compare_lesions(a.pred, a.ref, SPACING, labels=[1], matching="zones", dilation=1, **kw).lesions
+    ),
     "distance_transform": lambda a, **kw: medvox.distance_transform(a.ref, SPACING, **kw),
     "morphological": lambda a, **kw: medvox.morphological_table(a.pred, a.ref, 1, 0.9, **kw),
     "label_stats-int": lambda a, **kw: medvox.label_stats(a.ct, a.ref, SPACING, **kw),

@@ -6,7 +6,9 @@ use std::ptr::{null, null_mut};
 
 use medvox::ffi::context::*;
 use medvox::ffi::distances::compare::*;
+use medvox::ffi::distances::lesions::*;
 use medvox::ffi::distances::morphological::*;
+use medvox::ffi::distances::overlaps::*;
 use medvox::ffi::distances::transform::*;
 use medvox::ffi::labels::components::*;
 use medvox::ffi::patches::grid::*;
@@ -112,11 +114,36 @@ fn after(d: &mut Draw, leading: usize, shape: &[i64]) -> Vec<i64> {
     (0..leading).map(|_| d.below(4) as i64).chain(shape.iter().copied()).collect()
 }
 
+fn lesions(
+    d: &mut Draw,
+    h: &mut Handles,
+    [pred, reference]: [&medvox_tensor; 2],
+    (axes, spacing): (i32, *const f64),
+    scoring: &medvox_compare_options,
+) {
+    let has_threshold = d.choice(2);
+    let options = options!(
+        d,
+        medvox_lesion_options {
+            instances: d.choice(2),
+            connectivity: [0, 4, 6, 18][d.below(4)],
+            matching: d.choice(3),
+            score: d.choice(2),
+            threshold: if has_threshold == 0 { 0.0 } else { d.float() },
+            has_threshold: has_threshold,
+            dilation: d.choice(3),
+            min_volume: d.float()
+        }
+    );
+    let [lesions, scores] = &mut h.tables;
+    call!(medvox_compare_lesions(h.context, pred, reference, axes, spacing, options, scoring, lesions, scores, null()));
+}
+
 fn compare(d: &mut Draw, h: &mut Handles, shape: &[i64], axes: i32) {
     let (batch, channels) = (d.below(2), d.below(2));
     let shape = after(d, batch + channels, shape);
     let (pred, reference, spacing) = (tensor(d, &shape), tensor(d, &shape), d.floats(3 * 4));
-    let [labels, regions, percentiles, tolerances] = [(); 4].map(|()| d.below(4));
+    let [labels, regions, percentiles, tolerances, ignored] = [(); 5].map(|()| d.below(4));
     let options = options!(
         d,
         medvox_compare_options {
@@ -141,11 +168,22 @@ fn compare(d: &mut Draw, h: &mut Handles, shape: &[i64], axes: i32) {
             channels: channels as i32,
             batch: batch as i32,
             spacing_per_item: d.choice(2),
-            both_empty: d.choice(2)
+            both_empty: d.choice(2),
+            ignore_labels: d.integers(ignored),
+            ignore_label_count: ignored
         }
     );
-    let function = [medvox_compare, medvox_surface_points][d.below(2)];
-    call!(function(h.context, &pred, &reference, axes, spacing, options, &mut h.tables[0], null()));
+    match d.below(4) {
+        0 => return lesions(d, h, [&pred, &reference], (axes, spacing), options),
+        1 => {
+            let options = options!(d, medvox_overlaps_options { ignore: d.integers(ignored), ignore_count: ignored });
+            call!(medvox_overlaps(h.context, &pred, &reference, options, &mut h.tables[0], null()))
+        }
+        choice => {
+            let function = [medvox_compare, medvox_surface_points][choice - 2];
+            call!(function(h.context, &pred, &reference, axes, spacing, options, &mut h.tables[0], null()))
+        }
+    };
     let options = options!(d, medvox_aggregate_options { statistic: d.choice(4), skip_misses: d.choice(2) });
     call!(medvox_aggregate([h.tables[0].cast_const(); 2].as_ptr(), d.below(3), options, &mut h.tables[1]));
 }

@@ -32,7 +32,7 @@ function compare_lesions(
     instances::Bool = false, connectivity = nothing, matching = :greedy, score = :iou, threshold = nothing,
     dilation = 0, min_volume = 0, keywords...,
 )
-    connectivity = something(connectivity, 0)
+    connectivity = neighbours(connectivity)
     rules = pack(C.medvox_lesion_options; instances, connectivity, matching, score, threshold, dilation, min_volume)
     function both_tables(pred, ref, axes, steps, scoring; call...)
         arguments, scores = (pred, ref, axes, steps, rules, scoring), Ref{Table}()

@@ -10,7 +10,7 @@ JOBS = (
 # Every public function that can run on a GPU.
 OPERATIONS = (
     *("compare", "surface_points", "label_stats", "case_stats", "components", "distance_transform"),
-    *("morphological_hausdorff", "morphological_table", "morphological_map", "pad"),
+    *("morphological_hausdorff", "morphological_table", "morphological_map", "pad", "overlaps", "compare_lesions"),
     *("Grid.extract", "Grid.batches", "Grid.score", "Grid.stitch", "Grid.write_back"),
 )
 

@@ -105,6 +105,16 @@ def _surface_points(side: Side) -> Calls:
         yield surface, side.run(medvox.surface_points, side.pred, side.ref, side.case.spacing, surface=surface)
 
 
+def _overlaps(side: Side) -> Calls:
+    yield "all", side.run(medvox.overlaps, side.pred, side.ref)
+
+
+def _compare_lesions(side: Side) -> Calls:
+    pair, two = (side.pred, side.ref, side.case.spacing), {"two": [1, side.case.label]}
+    yield "instances", side.run(medvox.compare_lesions, *pair, instances=True, ignore=side.case.label).lesions
+    yield "zones", side.run(medvox.compare_lesions, *pair, regions=two, matching="zones", dilation=2).lesions
+
+
 def _label_stats(side: Side) -> Calls:
     yield "one channel", side.run(medvox.label_stats, side.image, side.ref, side.case.spacing)
     channels = side.put(np.stack([side.case.image, side.case.image[::-1]]))
@@ -184,6 +194,8 @@ OPERATIONS: Mapping[str, Callable[[Side], Calls]] = {
     "morphological_table": _morphological(medvox.morphological_table, percent=0.9),
     "morphological_map": _morphological(medvox.morphological_map),
     "pad": _pad,
+    "overlaps": _overlaps,
+    "compare_lesions": _compare_lesions,
     "Grid.extract": _extract,
     "Grid.batches": _batches,
     "Grid.score": _score,

@@ -52,6 +52,20 @@ RUN(surface_points) {
                                  &table, a->call, a->error));
 }
 
+#if MEDVOX_ABI_VERSION >= 4
+RUN(overlaps) {
+  TABLE_OF(medvox_overlaps(a->context, a->tensors[0], a->tensors[1], a->options, &table, a->call, a->error));
+}
+
+RUN(compare_lesions) {
+  medvox_table *lesions = UNSET, *table = UNSET;
+  const medvox_status status =
+      medvox_compare_lesions(a->context, a->tensors[0], a->tensors[1], a->spatial_axes, a->spacing, a->options, NULL,
+                             &lesions, &table, a->call, a->error);
+  return take_table(take_table(status, &lesions, digest), &table, digest);
+}
+#endif
+
 RUN(aggregate) {
   Buffer pred = scene(PRED), reference = scene(REFERENCE);
   medvox_table *scores, *table = UNSET;
@@ -148,6 +162,10 @@ enum { SPACED = TAKES_AXES | TAKES_SPACING };
 const Operation OPERATIONS[] = {
   {PLAIN(compare, medvox_compare_options), SPACED, {{"pred", PRED, 0}, {"reference", REFERENCE, 0}}},
   {PLAIN(surface_points, medvox_compare_options), SPACED, {{"pred", PRED, 0}, {"reference", REFERENCE, 0}}},
+#if MEDVOX_ABI_VERSION >= 4
+  {PLAIN(overlaps, medvox_overlaps_options), 0, {{"pred", PRED, 0}, {"reference", REFERENCE, 0}}},
+  {PLAIN(compare_lesions, medvox_lesion_options), SPACED, {{"pred", PRED, 0}, {"reference", REFERENCE, 0}}},
+#endif
   {PLAIN(aggregate, medvox_aggregate_options), 0, {{NULL, NONE, 0}}},
   {RESERVING(morphological_hausdorff, medvox_morphological_hausdorff_options), TAKES_AXES,
    {{"a", PRED, 0}, {"b", REFERENCE, 0}, {"map", MAP_OUT, 1}}},

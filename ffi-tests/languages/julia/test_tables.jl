@@ -5,6 +5,9 @@ printed(table, size) = sprint(show, MIME"text/plain"(), table; context = (:limit
 @test table[end].status == "pred_empty" && [row.label for row in table] == [1, 20]
 @test table == deepcopy(table) && hash(table) == hash(deepcopy(table))
 @test_throws KeyError table.dice
+@test table[2:2] == table[table.label .> 1] == filter(row -> row.status != "ok", table)
+@test table[:] == table && table[[2, 1]].label == [20, 1] && length(filter(_ -> false, table)) == 0
+@test Medvox.role(Medvox.compare([1 2], [1 2], 1)[1:1], :dice) == :score
 @test status(() -> Table(:a => [1], :b => [1, 2])) == :shape
 @test printed(table, (24, 80)) == """
     Medvox.Table of 2 rows and 3 columns

@@ -41,7 +41,9 @@ int main() {
         "ExtractOptions": "grid.extract(context, a, patches, options)",
         "GridOptions": "Grid({2, 2, 2}, {2, 2, 2}, options)",
         "LabelStatsOptions": "label_stats(context, a, a, mm, options)",
+        "LesionOptions": "compare_lesions(context, a, a, mm, options)",
         "MorphologicalHausdorffOptions": "morphological_hausdorff(context, a, a, 3, options)",
+        "OverlapsOptions": "overlaps(context, a, a, options)",
         "PadOptions": "pad(context, a, {0, 0, 0}, out, options)",
         "ScoreOptions": "grid.score(context, a, options)",
         "SelectOptions": "grid.select({1}, options)",
@@ -61,7 +63,9 @@ _SHARED = {
     "DistanceTransformOptions": "distance_transform(a, OPTIONS)",
     "GridOptions": "Grid((2, 2, 2), 2, OPTIONS)",
     "LabelStatsOptions": "label_stats(a, a, OPTIONS)",
+    "LesionOptions": "compare_lesions(a, a, 1, OPTIONS)",
     "MorphologicalHausdorffOptions": "morphological_hausdorff(a, a, OPTIONS)",
+    "OverlapsOptions": "overlaps(a, a, OPTIONS)",
     "PadOptions": "pad(a, 0, OPTIONS)",
 }
 

@@ -18,6 +18,8 @@ static const Choice CHOICES[] = {{"monai", MEDVOX_CONVENTION_MONAI},
                                  {"deepmind", MEDVOX_CONVENTION_DEEPMIND},
                                  {"itk", MEDVOX_CONVENTION_ITK},
                                  {"euclidean", MEDVOX_METRIC_EUCLIDEAN},
+                                 {"greedy", MEDVOX_MATCHING_GREEDY},
+                                 {"bipartite", MEDVOX_MATCHING_BIPARTITE},
                                  {"taxicab", MEDVOX_METRIC_TAXICAB},
                                  {"chessboard", MEDVOX_METRIC_CHESSBOARD},
                                  {"pad", MEDVOX_BORDER_PAD},
@@ -146,6 +148,30 @@ static void compare(void) {
   compare_with(&options);
 }
 
+static void overlaps(void) {
+  const int64_t ignore = (int64_t)number();
+  const medvox_overlaps_options options = {.struct_size = sizeof options, .ignore = &ignore, .ignore_count = 1};
+  medvox_table* table;
+  OK(medvox_overlaps(context, &pred.tensor, &ref.tensor, &options, &table, NULL, &error));
+  print_table(table);
+}
+
+static void lesions(void) {
+  medvox_lesion_options options = {.struct_size = sizeof options, .has_threshold = 1};
+  options.matching = choice();
+  options.threshold = number();
+  const double tolerance = number();
+  const medvox_compare_options scoring = {
+      .struct_size = sizeof scoring, .tolerances = &tolerance, .tolerance_count = 1};
+  medvox_table *each, *scores;
+  OK(medvox_compare_lesions(context, &pred.tensor, &ref.tensor, axes, spacing, &options, &scoring, &each, &scores, NULL,
+                            &error));
+  Word wanted;
+  read_word(wanted);
+  print_table(strcmp(wanted, "lesions") ? scores : each);
+  medvox_table_free(strcmp(wanted, "lesions") ? each : scores);
+}
+
 static void label_stats(void) {
   medvox_label_stats_options options = {.struct_size = sizeof options, .percentile_count = 1, .has_ignore = 1};
   const double percentile = number();
@@ -236,7 +262,8 @@ static void run_case(const char* operation) {
   } known[] = {{"compare", compare},       {"label_stats", label_stats},
                {"defaults", defaults},     {"morphological", morphological},
                {"components", components}, {"transform", transform},
-               {"grid", patch_and_stitch}};
+               {"grid", patch_and_stitch}, {"overlaps", overlaps},
+               {"lesions", lesions}};
   size_t i = 0;
   while (strcmp(operation, known[i].word)) {
     if (++i == COUNT(known)) unreadable(operation);

@@ -109,6 +109,16 @@ void run_case(const Context& context, const Scene& scene, const std::string& ope
     options.percentiles = {read<double>()};
     options.tolerances = {read<double>()};
     print(name, compare(context, pred, ref, spacing, options));
+  } else if (operation == "overlaps") {
+    print(name, overlaps(context, pred, ref, {{read<std::int64_t>()}}));
+  } else if (operation == "lesions") {
+    LesionOptions options;
+    CompareOptions scoring;
+    options.matching = read() == "greedy" ? Matching::greedy : Matching::bipartite;
+    options.threshold = read<double>();
+    scoring.tolerances = {read<double>()};
+    const LesionComparison found = compare_lesions(context, pred, ref, spacing, options, scoring);
+    print(name, read() == "lesions" ? found.lesions : found.scores);
   } else if (operation == "label_stats") {
     LabelStatsOptions options;
     options.percentiles = {read<double>()};

@@ -36,6 +36,11 @@ function run_case(operation, pred, ref, image, spacing)
     if operation == "compare"
         options = (convention = word(), metric = word(), percentiles = number(), tolerance = number())
         return columns(Medvox.compare(pred, ref, spacing; options...))
+    elseif operation == "overlaps"
+        return columns(Medvox.overlaps(pred, ref; ignore = [number(Int)]))
+    elseif operation == "lesions"
+        options = (matching = word(), threshold = number(), tolerance = number())
+        return columns(Medvox.compare_lesions(pred, ref, spacing; options...)[Symbol(word())])
     elseif operation == "label_stats"
         return columns(Medvox.label_stats(image, ref, spacing; percentiles = number(), ignore = number(Int)))
     elseif operation == "defaults"

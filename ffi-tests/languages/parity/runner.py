@@ -40,6 +40,12 @@ def run_case(operation, pred, ref, image, spacing):
     if operation == "compare":
         convention, metric, percentile, tolerance = read(str, str, float, float)
         return medvox.compare(pred, ref, spacing, None, [percentile], tolerance, convention, metric).to_dict()
+    if operation == "overlaps":
+        return medvox.overlaps(pred, ref, read(int)).to_dict()
+    if operation == "lesions":
+        matching, threshold, tolerance, table = read(str, float, float, str)
+        result = medvox.compare_lesions(pred, ref, spacing, matching=matching, threshold=threshold, tolerance=tolerance)
+        return getattr(result, table).to_dict()
     if operation == "label_stats":
         return medvox.label_stats(image, ref, spacing, read(float), *read(int)).to_dict()
     if operation == "defaults":

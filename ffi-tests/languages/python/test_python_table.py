@@ -119,3 +119,15 @@ def test_pandas():
     frame = SCORES.to_pandas()
     assert Table({name: frame[name].tolist() for name in frame.columns}) == SCORES
     assert (frame["label"].dtype, frame["hd"].dtype) == (np.int64, np.float64)
+
+
+def test_rows_are_picked_by_a_mask_a_slice_or_numbers():
+    ref = np.array([[1, 2, 3, 0]])
+    table = medvox.compare(np.array([[1, 0, 3, 2]]), ref, 1)
+    assert table[table["dice"] > 0] == table[::2] == table[[0, -1]]
+    assert (table[1:]["label"].tolist(), table[1:].role("dice"), len(table[[]])) == ([2, 3], "score", 0)
+    assert table[-1] == table[np.int64(2)] == list(table)[2]
+    with pytest.raises(IndexError):
+        table[[True, False]]
+    with pytest.raises(KeyError, match="a column's name, or rows"):
+        table[["dice", "hd"]]

@@ -48,6 +48,14 @@ VOXEL_WORK = {
     "compare-deepmind": lambda a, **kw: medvox.compare(a.pred, a.ref, 1, convention="deepmind", **kw),
     "compare-many": lambda a, **kw: medvox.compare(a.many, a.many, 1, convention="itk", **kw),
     "surface_points": lambda a, **kw: medvox.surface_points(a.pred, a.ref, 1, **kw),
+    "overlaps": lambda a, **kw: medvox.overlaps(a.pred, a.ref, **kw),
+    "overlaps-many": lambda a, **kw: medvox.overlaps(a.many, a.ref, **kw),
+    "lesions-zones": lambda a, **kw: medvox.compare_lesions(
+        a.pred, a.ref, 1, matching="zones", dilation=1, ignore=2, **kw
+    ),
+    "lesions-many": lambda a, **kw: medvox.compare_lesions(
+        np.roll(a.many, 1, 2), a.many, 1, True, matching="bipartite", threshold=0, **kw
+    ),
     "distance_transform": lambda a, **kw: medvox.distance_transform(a.ref, dtype="float32", **kw),
     "morphological": lambda a, **kw: medvox.morphological_map(a.pred, a.ref, **kw),
     "label_stats-int": lambda a, **kw: medvox.label_stats(a.ct, a.ref, **kw),

@@ -9,9 +9,11 @@ from typing import Any
 from .. import files
 from .._errors import ArgumentError
 from .._table import Table
-from ..files.reports._compare import main_scores
-from ..files.runs._compare import document
-from ..files.runs._texts import as_csv, as_json
+from ..files._columns import is_of_lesions, mask_scores
+from ..files.runs import _compare as comparing
+from ..files.runs import _rank as ranking
+from ..files.runs._scoring_run import whole_json
+from ..files.runs._texts import as_csv
 
 _MOST_WARNINGS = 20
 
@@ -23,8 +25,17 @@ def tell(text: str) -> None:
     print("medvox:", "".join(c if c.isprintable() else repr(c)[1:-1] for c in text), file=sys.stderr)
 
 
-def _chosen(table: Table, columns: list[str]) -> Table:
-    return Table({name: table[name] for name in (*columns, *main_scores(table.columns)) if name in table})
+def _chosen(table: Table, *columns: str) -> Table:
+    return Table({name: table[name] for name in columns if name in table})
+
+
+def _main_columns(result: files.Comparison) -> tuple[list[str], list[str]]:
+    """Those that say what a figure is over, and the figures."""
+    options = result.options or {}
+    scores = options["scores"] if options["preset"] or options["lesions"] else mask_scores(result.table.columns)
+    if options["lesions"]:
+        return ["lesionwise_scored" if is_of_lesions(scores[0]) else "scored"], ["tp", "fp", "fn", *scores]
+    return ["scored", "misses"], scores
 
 
 def _outcome(function: Callable[..., Any], arguments: Arguments, quiet: bool) -> Any:
@@ -41,32 +52,58 @@ def _regions(given: list[tuple[str, list[int]]]) -> dict[str, list[int]]:
     return dict(given)
 
 
-def _compare(arguments: Arguments, quiet: bool) -> files.Result:
+def _prepare_scoring(arguments: Arguments) -> bool:
+    """Turns the flags of `compare` and `rank` into their keywords. Says whether JSON is to be printed."""
     json, tolerance = arguments.pop("json", False), arguments.get("tolerance")
     if arguments.get("output") == "-":
         del arguments["output"]
     if "regions" in arguments:
         arguments["regions"] = _regions(arguments["regions"])
-    if isinstance(tolerance, dict) and "regions" not in arguments:
+    if isinstance(tolerance, dict) and not arguments.keys() & {"regions", "preset"}:
         arguments["tolerance"] = {int(k) if k.lstrip("-").isdecimal() else k: mm for k, mm in tolerance.items()}
     if json and not arguments.get("output", ".json").lower().endswith(".json"):
         raise ArgumentError("--json is for standard output; give -o a name that ends in .json")
-    result: files.Comparison = _outcome(files.compare, arguments, quiet)
+    return bool(json) and "output" not in arguments
 
-    saved, shown = "output" in arguments, False
-    if not saved and json:
-        method = arguments.get("statistic", "mean"), arguments.get("skip_misses", False)
-        sys.stdout.write(as_json({**document(result, *method), "rows": list(result.table)}))
+
+def _compare(arguments: Arguments, quiet: bool) -> files.Result:
+    json = _prepare_scoring(arguments)
+    result: files.Comparison = _outcome(files.compare, arguments, quiet)
+    (counts, scores), saved, shown = _main_columns(result), "output" in arguments, False
+    if json:
+        sys.stdout.write(whole_json(comparing.document(result), result.table, result.lesions))
     elif not saved and not sys.stdout.isatty():
         sys.stdout.write(as_csv(result.table, result))
     elif not saved and len(result.table):
-        print(_chosen(result.table, ["case", "label", "region", "name", "status"]))
+        print(_chosen(result.table, "case", "label", "region", "name", "status", *scores))
         shown = True
     if not quiet and len(result.summary) and (saved or len(result.finished) > 1):
-        by_label = _chosen(result.summary, ["label", "region", "name", "cases", "misses"])
+        by_label = _chosen(result.summary, "label", "region", "name", *counts, *scores)
         title = f"{arguments.get('statistic', 'mean').capitalize()} by label:"
         sys.stdout.flush()
         print("\n" * shown + f"{title}\n{by_label}", file=sys.stderr)
+    return result
+
+
+def _rank(arguments: Arguments, quiet: bool) -> files.Result:
+    json = _prepare_scoring(arguments)
+    result: files.Ranking = _outcome(files.rank, arguments, quiet)
+    is_shown = not json and "output" not in arguments and sys.stdout.isatty()
+    if json:
+        sys.stdout.write(whole_json(ranking.document(result), result.table, result.lesions))
+    elif "output" not in arguments and not is_shown:
+        sys.stdout.write(as_csv(result.summary, result))
+    if (is_shown or not quiet) and len(result.summary):
+        label = ["region"] if "region" in result.summary else ["label", "name"]
+        figures = arguments.get("statistic", "mean"), "stdev", "ci_low", "ci_high", "cases", "misses"
+        parts = {
+            "Scores": _chosen(result.summary, *label, "score", "method", *figures),
+            "Wilcoxon's tests": _chosen(result.tests, *label, "score", "method_a", "method_b", "better", "p", "p_holm"),
+            "Ranking": result.ranking,
+        }
+        sys.stdout.flush()
+        text = "\n\n".join(f"{title}:\n{table}" for title, table in parts.items())
+        print(text, file=sys.stdout if is_shown else sys.stderr)
     return result
 
 
@@ -87,7 +124,7 @@ def _patches(arguments: Arguments, quiet: bool) -> files.Result:
 
 
 def execute(command: str, arguments: Arguments, quiet: bool) -> files.Result:
-    result = {"compare": _compare, "analyze": _analyze, "patches": _patches}[command](arguments, quiet)
+    result = {"compare": _compare, "rank": _rank, "analyze": _analyze, "patches": _patches}[command](arguments, quiet)
     sys.stdout.flush()
     for case, message in result.warnings[:_MOST_WARNINGS]:
         tell(f"warning: {case}: {message}" if case else f"warning: {message}")

@@ -12,6 +12,7 @@ from .._native import options
 from .._native.library import VERSION
 from .._patches.pad import MAPPED_MODES
 
+_PRESETS = "kits23, brats2023-gli (or -ssa, -ped, -men, -met), brats-evaluation"
 _EPILOG = "Exit status: 0 all is done, 1 a case failed, 2 the run could not start or be saved, 130 it was interrupted."
 
 
@@ -33,6 +34,10 @@ def _list(kind: Callable[[str], Any], example: str) -> Callable[[str], list[Any]
 
 
 _wholes, _reals = _list(int, "1,2,3"), _list(_number, "0.8,0.8,2.5")
+
+
+def _names(text: str) -> list[str]:
+    return text.replace(",", " ").split()
 
 
 def _tolerance(text: str) -> Any:
@@ -76,10 +81,28 @@ def _compare(parser: argparse.ArgumentParser) -> None:
         help="a predicted label map, a folder of them, or a pattern such as 'pred/{case}.nii.gz'",
     )
     add("ref", metavar="REF", help="the reference, or a folder or pattern with the same case names")
+    _scoring(parser)
+
+
+def _rank(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("ref", metavar="REF", help="a folder of references, or a pattern such as 'ref/{case}/segmentation.nii.gz'")
+    add(
+        "methods", metavar="PRED", nargs="+", help="each method's predictions, named after its folder or as NAME=FOLDER"
+    )
+    add("--figure", metavar="FILE", help="box plots for each label and score, as .svg, .pdf or .png")
+    add("--scores", type=_names, metavar="COLUMN,...", help="what to compare by (default: dice, hd95, and nsd or assd)")
+    _scoring(parser)
+
+
+def _scoring(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("-o", "--output", metavar="FILE", help="CSV, with NAME_summary.json beside it, or .json (default: stdout)")
     add("--json", action="store_true", help="print JSON in place of CSV, without -o")
     add("--summary", metavar="FILE", help="the summary by label, as CSV or .json")
     add("--report", metavar="FILE.html", help="a page with plots, the worst cases and slices through them")
+    add("--images", metavar="SCANS", help="a folder or pattern of scans, drawn under the report's contours")
+    add("--preset", metavar="NAME", help=f"a challenge's rules: {_PRESETS}, or a file")
     add("--dataset-json", metavar="FILE", help="nnU-Net's label names, regions and ignore label")
     add("--missing", choices=("fail", "empty", "skip"), help="for a reference without a prediction (default: fail)")
     add = parser.add_argument_group("scores").add_argument
@@ -89,7 +112,7 @@ def _compare(parser: argparse.ArgumentParser) -> None:
     add("--tolerance", type=_tolerance, metavar="MM", help="for surface Dice: one number, or LABEL=MM,...")
     add("--convention", **_one_of(options.CONVENTION, "whose definitions to use"))
     add("--metric", **_one_of(options.METRIC))
-    add("--ignore", type=int, metavar="N", help="clear both maps where the reference holds this label")
+    add("--ignore", type=_wholes, metavar="N,...", help="clear both maps where the reference holds these labels")
     add("--empty", type=_empty, metavar="VALUE", help="the distance of a miss: inf (default), nan, diagonal or mm")
     add("--both-empty", **_one_of(options.BOTH_EMPTY, "the scores of a label that neither map holds"))
     add("--surface", **_one_of(options.SURFACE, "in place of the convention's"))
@@ -97,6 +120,15 @@ def _compare(parser: argparse.ArgumentParser) -> None:
     add("--percentile-rule", **_one_of(options.PERCENTILE_RULE, "in place of the convention's"))
     add("--statistic", **_one_of(options.STATISTIC, "of the summary"))
     add("--skip-misses", action="store_true", help="leave misses out of that statistic; they are still counted")
+    add = parser.add_argument_group("lesions").add_argument
+    add("--lesions", action="store_true", help="add lesion-wise scores, and list the lesions; so does each flag below")
+    add("--instances", action="store_true", help="each id is a lesion (default: each label's components are)")
+    add("--connectivity", type=int, metavar="N", help="of the components (default: full)")
+    add("--matching", **_one_of(options.MATCHING, "how predicted objects are paired with lesions"))
+    add("--score", **_one_of(options.MATCH_SCORE, "what greedy and bipartite go by"))
+    add("--threshold", type=float, metavar="SHARE", help="the least score of their pairs (default: 0.5)")
+    add("--dilation", type=int, metavar="N", help="for zones, how often the reference is grown (default: 0)")
+    add("--min-volume", type=float, metavar="MM3", help="leave out lesions of at most this size (default: 0)")
 
 
 def _analyze(parser: argparse.ArgumentParser) -> None:
@@ -165,6 +197,7 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, fill, text in (
         ("compare", _compare, "score predictions against references: Dice, Hausdorff and surface distances"),
+        ("rank", _rank, "put several methods side by side: spreads, paired tests, a ranking and a figure"),
         ("analyze", _analyze, "write a dataset's statistics, in the layout of MONAI's datastats.yaml"),
         ("patches", _patches, "cut an image and its labels into patch files"),
     ):

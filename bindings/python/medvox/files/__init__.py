@@ -13,12 +13,13 @@ if _missing := [
     )
 
 from .._released import keep_names as _keep_names
-from ._results import Analysis, Comparison, Interrupted, Patches, Problem, Result
+from ._results import Analysis, Comparison, Interrupted, Patches, Problem, Ranking, Result
 from .formats._read import Scan, read
 from .formats._volume import FileError
 from .runs._analyze import analyze
 from .runs._compare import compare
 from .runs._patches import patches
+from .runs._rank import rank
 
 __all__ = [
     "Analysis",
@@ -27,11 +28,13 @@ __all__ = [
     "Interrupted",
     "Patches",
     "Problem",
+    "Ranking",
     "Result",
     "Scan",
     "analyze",
     "compare",
     "patches",
+    "rank",
     "read",
 ]
 

@@ -31,6 +31,8 @@ class Result:
     warnings: list[Problem]
     #: The cases that missing="skip" left out.
     skipped: tuple[str, ...] = field(default=(), kw_only=True)
+    #: Every option that the figures depend on, defaults included.
+    options: dict[str, Any] | None = field(default=None, kw_only=True, compare=False)
 
     @property
     def partial(self) -> bool:
@@ -53,10 +55,29 @@ class Interrupted(KeyboardInterrupt):
 class Comparison(Result):
     """What `compare` found."""
 
-    #: A row per case and label: `case`, the columns of `medvox.compare`, and `name` if any label has one.
+    #: A row per case and label: `case`, the columns of `medvox.compare`, the worst points in world coordinates, any
+    #: lesion-wise scores, and `name` if any label has one.
     table: Table
     #: `medvox.aggregate` of those rows.
     summary: Table
+    #: A row per lesion and false positive, if lesions were compared.
+    lesions: Table | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Ranking(Result):
+    """What `rank` found, on the cases that every method has. docs/challenges.md defines the columns."""
+
+    #: A row per method, the best first: `method`, `rank`, and what that follows from.
+    ranking: Table
+    #: A row per label, score and method: its spread over the cases, and an interval for its mean.
+    summary: Table
+    #: A row per label, score and pair of methods: Wilcoxon's signed-rank test.
+    tests: Table
+    #: `method`, and then the rows of `Comparison.table`.
+    table: Table
+    #: The same for `Comparison.lesions`.
+    lesions: Table | None = None
 
 
 @dataclass(frozen=True)

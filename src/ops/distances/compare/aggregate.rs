@@ -48,7 +48,7 @@ struct Entry {
 impl Entry {
     fn is_kept(&self, options: &AggregateOptions) -> bool {
         match self.status {
-            Presence::Both => true,
+            Presence::Both => !(self.has_no_match && options.skip_misses),
             Presence::PredEmpty | Presence::RefEmpty => !options.skip_misses,
             Presence::BothEmpty => self.scores_both_empty,
         }
@@ -106,11 +106,14 @@ impl Cases<'_> {
     fn reduce(&self, result: &mut Table, name: &str, options: &AggregateOptions) -> Result<()> {
         let columns = alloc::try_collect(self.tables.iter().map(|table| table.floats(name)))?;
         let mut values = alloc::with_capacity(self.groups.iter().map(|group| group.len()).max().unwrap_or(0))?;
-        let needs_match = lesions::is_over_found(name);
+        // A case in which no lesion was found has no mean over those. Leaving it out would reward the miss.
+        let twin = lesions::counting_misses(name);
+        let of_miss =
+            |entry: &Entry| self.tables[entry.table].floats(twin.as_deref().filter(|_| entry.has_no_match)?).ok();
         let statistic = |group: &&[Entry]| {
-            let kept = group.iter().filter(|entry| entry.is_kept(options) && !(needs_match && entry.has_no_match));
+            let kept = group.iter().filter(|entry| entry.is_kept(options));
             values.clear();
-            values.extend(kept.map(|entry| columns[entry.table][entry.row]));
+            values.extend(kept.map(|entry| of_miss(entry).unwrap_or(columns[entry.table])[entry.row]));
             options.statistic.of(&mut values)
         };
         result.add_floats(name, self.role(name)?, self.groups.iter().map(statistic))

@@ -19,10 +19,14 @@ class Case(NamedTuple):
     files: tuple[Path, ...]
     #: The reference, or the labels.
     labels: Path | None
+    #: Where `files` has a prediction for each of several methods, the positions of the methods that lack one.
+    absent: tuple[int, ...] = ()
+    #: The scan that a report draws under the contours.
+    backdrop: Path | None = None
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        return self.files if self.labels is None else (self.labels, *self.files)
+        return tuple(path for path in (self.labels, *self.files, self.backdrop) if path is not None)
 
 
 @dataclass

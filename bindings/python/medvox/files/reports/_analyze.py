@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from statistics import median as middle
+
+import numpy as np
 
 from ..._stats.datastats import Row, grouped, per_axis
 from ..._table import Table
+from .._columns import label_text
 from .._results import Analysis
-from ._html import OUTLIER_RULE, Markup, Sample, Scale, label_text, listing, outliers, page, section, table, tag
+from ._html import OUTLIER_RULE, Markup, Sample, Scale, listing, outliers, page, section, table, tag
 
 _MOST_CASES = 10
 _GEOMETRY = {"shape": "Voxels along {}", "spacing": "Spacing along {} (mm)", "size": "Extent along {} (mm)"}
@@ -39,10 +43,10 @@ def _spreads(series: Series) -> Markup:
     lines = []
     for title, samples in series.items():
         scale = Scale(value for _, value in samples)
-        if any(scale.shows(value) for _, value in samples):
-            lines.append((title, scale.low, scale.strip(samples), scale.high))
+        if shown := [value for _, value in samples if scale.shows(value)]:
+            lines.append((title, middle(shown), scale.low, scale.strip(samples), scale.high))
     note = "Axes are in RAS order. Each dot is a case, and names it when pointed at; boxes span the quartiles."
-    return section("Geometry and intensity", note, table(("", "Least", "By case", "Greatest"), lines))
+    return section("Geometry and intensity", note, table(("", "Median", "Least", "By case", "Greatest"), lines))
 
 
 def _pooled(pooled: Table) -> Markup:
@@ -80,6 +84,25 @@ def _by_label(result: Analysis, rows: list[Row], names: Mapping[int, str], unit:
     headings = ("Label", "Cases", f"Median size ({unit})", by_case[0], "Mean intensity", by_case[1], "Std. dev.")
     note = "Intensities are those of the first channel, averaged over the cases that hold the label."
     return section("By label", note, table(headings, lines)), series
+
+
+def _components(result: Analysis, rows: list[Row], names: Mapping[int, str], unit: str) -> tuple[Markup, Series]:
+    """The plots, and what they show, as `_by_label`."""
+    labels, volumes = (
+        np.concatenate([case.components[name] for case in result.cases if len(case.components)])
+        for name in ("label", "volume")
+    )
+    series: Series = {}
+    lines = []
+    for label, own in sorted(grouped(rows, "label").items()):
+        text, sizes = label_text(label, names.get(label, "")), volumes[labels == label]
+        series[f"Components of label {text}"] = counts = [(row["case"], row["components"]) for row in own]
+        plot = Scale(count for _, count in counts).with_ends(counts)
+        lines.append(
+            (text, len(sizes), middle(count for _, count in counts), plot, *np.percentile(sizes, (0, 50, 100)))
+        )
+    headings = ("Label", "Components", "Median in a case", "by case", f"Smallest ({unit})", "Median", "Largest")
+    return section("Components", "The connected parts of each label.", table(headings, lines)), series
 
 
 def _unusual(result: Analysis, series: Series, rows: list[Row]) -> list[Markup]:
@@ -121,9 +144,11 @@ def analyze_report(result: Analysis, names: Mapping[int, str], source: str) -> s
     if counts["labelled_cases"]:
         facts |= {"labels": len({row["label"] for row in rows}), "without foreground": counts["empty_cases"]}
     if rows:
-        plots, more = _by_label(result, rows, names, "mm³" if "shape_2" in result.cases[0].geometry else "mm²")
-        sections += [_pooled(result.summary.pooled), plots]
-        series |= more
+        sections.append(_pooled(result.summary.pooled))
+        for part in (_by_label, _components)[: 1 + ("components" in rows[0])]:
+            plots, more = part(result, rows, names, "mm³" if "shape_2" in result.cases[0].geometry else "mm²")
+            sections.append(plots)
+            series |= more
     if len(histogram := result.summary.histogram):
         sections.append(_histograms(histogram))
     return page("Dataset statistics", source, result, facts, sections + _unusual(result, series, rows))

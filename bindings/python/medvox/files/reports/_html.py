@@ -15,6 +15,7 @@ from .._results import Result
 MOST_LISTED = 30
 _WIDTH, _INSET = 160, 6  # of a strip plot, in pixels
 _FENCE, _LEAST_CASES = 3.0, 5
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 OUTLIER_RULE = (
     f"An outlier lies more than {_FENCE:g} interquartile ranges beyond a quartile of at least {_LEAST_CASES} cases."
@@ -95,6 +96,12 @@ class Scale:
         middle = [tag("span", "log scale")] if self.log else []
         return tag("div", title, tag("div", tag("span", self.low), *middle, tag("span", self.high), style="ends"))
 
+    def with_ends(self, samples: Iterable[Sample]) -> Markup:
+        """A strip plot that has this axis to itself."""
+        shown = [(case, value) for case, value in samples if self.shows(value)]
+        ends = [tag("div", tag("span", self.low), tag("span", self.high), style="ends")] if shown else []
+        return tag("div", self.strip(shown), *ends)
+
     def strip(self, samples: Iterable[Sample]) -> Markup:
         """A dot for each case, over a box from quartile to quartile. Cases that share a pixel share a dot."""
         shown = [(case, value) for case, value in samples if self.shows(value)]
@@ -123,10 +130,6 @@ def outliers(samples: Iterable[Sample], side: int = 0) -> list[tuple[float, str,
     return found
 
 
-def label_text(label: int, name: str) -> str:
-    return f"{label} {name}".strip()
-
-
 def page(title: str, source: str, result: Result, facts: dict[str, object], sections: Iterable[Markup]) -> str:
     parts = []
     if result.partial:
@@ -150,6 +153,6 @@ def page(title: str, source: str, result: Result, facts: dict[str, object], sect
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
+        f"""<meta http-equiv="Content-Security-Policy" content="{_POLICY}">"""
         f"{tag('title', title)}<style>{style}</style></head><body>{body}</body></html>\n"
     )

@@ -1,148 +1,143 @@
-"""A slice through a label's worst Hausdorff point, and its drawing."""
+"""Cuts the slice that shows a fault."""
 
 from __future__ import annotations
 
-import math
+import base64
+import io
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
-from ..._stats.datastats import per_axis
-from ..._table import Table
-from ..formats._segments import mask
 from ..formats._volume import Volume
+from ._faults import SIDES, Fault, Scene
 
-_PER_CASE = 6
-_BITS = {"ref": 2, "pred": 1}
+#: Of a picture's pixels. The third is any label of the reference.
+BITS = {"ref": 2, "pred": 1, "other": 4}
+
 _PLANES = ("sagittal", "coronal", "axial")
+#: For each plane, the patient's sides that are on the picture's left and right, as radiologists read it.
+_LETTERS = ("AP", "RL", "RL")
 _MARGIN = 0.15  # of the drawn extent
 _LEAST_EXTENT = 24  # voxels
+_LESION_VIEW = 3  # times a lesion's extent
+_WINDOW = (1, 99.5)  # percentiles
 
 
 class Picture(NamedTuple):
+    """In what JSON can hold."""
+
+    #: These four are the fault's.
+    kind: str
     label: int
+    also: list[int]
+    size: float
     #: The plane and its index, such as "axial slice 12".
     plane: str
-    #: Deflated bytes of `shape`: bit 0 is the prediction, bit 1 the reference, bit 2 any label of the reference.
-    pixels: bytes
-    shape: tuple[int, ...]
-    spacing: tuple[float, ...]
-    #: The worst point and the nearest of the other surface, in pixels from the picture's corner.
+    #: Bytes of `shape` with `BITS`, deflated and in Base64.
+    pixels: str
+    shape: list[int]
+    spacing: list[float]
+    #: The fault's two points, in pixels from the picture's corner.
     points: list[list[float]]
     #: How far the second lies outside the slice, in mm.
     off_plane: float
     #: The side that has no voxel in the slice, and is drawn as it is in that of the second point; or "".
     elsewhere: str
-    #: Whether the first axis runs to the right and the second upwards, and not as in a picture file.
-    anatomical: bool
+    #: The patient's sides on the left and the right. With them, the first axis runs to the left and the second upwards.
+    #: Without, both run as in a picture file.
+    letters: str
+    #: The scan as a PNG file in Base64, with the first axis across; or "".
+    backdrop: str
 
 
-def _slab(volumes: Sequence[Volume], axis: int, index: int, labels: Sequence[int], ignore: int | None) -> NDArray[Any]:
-    where = (slice(None),) * (axis + 1) + (slice(index, index + 1),)
-    pred, ref = (replace(volume, voxels=volume.voxels[where]) for volume in volumes)
-    bits = mask(pred, labels) + 2 * mask(ref, labels) + 4 * ref.voxels.any(axis=0)
-    if ignore is not None:
-        bits[mask(ref, [ignore])] = 0
-    return np.asarray(bits.squeeze(axis), np.uint8)
+class _Cut(NamedTuple):
+    axis: int
+    position: int
+    bits: NDArray[np.uint8]
+    elsewhere: str = ""
 
 
-def _picture(volumes: Sequence[Volume], row: Mapping[str, Any], labels: Sequence[int], ignore: int | None) -> Picture:
-    ref, flat = volumes[1], volumes[1].flat_axis
-    sides = ("pred", "ref") if row["hd_pred_to_ref"] >= row["hd_ref_to_pred"] else ("ref", "pred")
-    points = np.array([per_axis(row, f"worst_{side}") for side in sides], float)
-    # Surface elements sit on voxel corners, which lie half a voxel before the centres of the same index.
-    points += 0.0 if "deepmind" in row["convention"] or "elements" in row["convention"] else 0.5
-    if flat is not None:
-        points = np.insert(points, flat, 0.5, axis=1)
+def _slice_box(axis: int, index: int) -> tuple[slice, ...]:
+    return tuple(slice(index, index + 1) if each == axis else slice(None) for each in range(3))
 
-    def slabs(point: NDArray[np.float64], axis: int) -> Iterator[tuple[int, NDArray[Any]]]:
-        """The slice of a voxel, or the two that meet at a corner."""
-        for index in {min(max(math.floor(point[axis] + nudge), 0), ref.shape[axis] - 1) for nudge in (-0.25, 0)}:
-            yield index, _slab(volumes, axis, index, labels, ignore)
 
-    gaps = np.abs(points[0] - points[1]) * ref.spacing
-    best: tuple[Any, ...] = max(
-        (*(bool((slab & _BITS[side]).any()) for side in sides), -gaps[axis], axis, index, slab)
-        for axis in (range(3) if flat is None else [flat])
-        for index, slab in slabs(points[0], axis)
+def _bits(scene: Scene, label: int, axis: int, index: int) -> NDArray[np.uint8]:
+    box = _slice_box(axis, index)
+    pred, ref = scene.masks(label, box)
+    labelled = scene.volumes[1].voxels[(slice(None), *box)].any(axis=0)
+    return np.asarray((pred * BITS["pred"] + ref * BITS["ref"] + labelled * BITS["other"]).squeeze(axis), np.uint8)
+
+
+def _voxel_at(scene: Scene, label: int, side: int, point: NDArray[np.float64]) -> NDArray[np.intp]:
+    """A voxel of the mask that holds the point. A surface element touches eight, and not all are in the mask."""
+    first = np.maximum(np.floor(point - 0.25), 0).astype(int)
+    box = [slice(start, int(at) + 1) for start, at in zip(first, point, strict=True)]
+    voxel: NDArray[np.intp] = first + np.argwhere(scene.masks(label, box)[side])[0]
+    return voxel
+
+
+def _through_worst_point(scene: Scene, fault: Fault) -> _Cut:
+    """In the plane that has both masks if any has, and in which the line between the points is longest."""
+    ref, other = scene.volumes[1], SIDES[1 - fault.side]
+    worst, nearest = (
+        _voxel_at(scene, fault.label, *end) for end in zip((fault.side, 1 - fault.side), fault.points, strict=True)
     )
-    _, has_both, _, axis, index, slab = best
-    if not has_both:
-        for _, other in slabs(points[1], axis):
-            slab |= other & _BITS[sides[1]]
-    points, spacing = np.delete(points, axis, axis=1), np.delete(ref.spacing, axis)
-    drawn = np.vstack([np.argwhere(slab & 3) + 0.5, points])
+    gaps = np.abs(fault.points[0] - fault.points[1]) * ref.spacing
+    axes = range(3) if ref.flat_axis is None else [ref.flat_axis]
+    cuts = [_Cut(axis, int(worst[axis]), _bits(scene, fault.label, axis, worst[axis])) for axis in axes]
+    cut = max(cuts, key=lambda cut: (bool((cut.bits & BITS[other]).any()), -gaps[cut.axis], cut.axis))
+    if (cut.bits & BITS[other]).any():
+        return cut
+    borrowed = _bits(scene, fault.label, cut.axis, nearest[cut.axis]) & BITS[other]
+    return cut._replace(bits=cut.bits | borrowed, elsewhere=other)
+
+
+def _through_lesion(scene: Scene, fault: Fault) -> _Cut:
+    """The axial slice in which the lesion's box holds most of its mask."""
+    axis = 2 if (flat := scene.volumes[1].flat_axis) is None else flat
+    start, stop = fault.points.astype(int)
+    inside = scene.masks(fault.label, list(map(slice, start, stop)))[fault.side]
+    index = int(start[axis] + np.argmax(inside.sum(axis=tuple({0, 1, 2} - {axis}))))
+    return _Cut(axis, index, _bits(scene, fault.label, axis, index))
+
+
+def _png(values: NDArray[Any]) -> str:
+    """In shades of grey that span most of the values in view."""
+    values = values.astype(float)
+    finite = values[np.isfinite(values)]
+    low, high = np.percentile(finite, _WINDOW) if finite.size else (0, 1)
+    shades = np.clip(np.nan_to_num((values - low) / ((high - low) or 1)), 0, 1)
+    Image.fromarray(np.rint(255 * shades.T).astype(np.uint8)).save(file := io.BytesIO(), "PNG")
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def picture(scene: Scene, fault: Fault, backdrop: Volume | None) -> Picture:
+    """`backdrop` is on the scene's grid."""
+    ref, is_point = scene.volumes[1], fault.kind == "worst"
+    axis, index, bits, elsewhere = (_through_worst_point if is_point else _through_lesion)(scene, fault)
+    points, spacing = np.delete(fault.points, axis, axis=1), np.delete(ref.spacing, axis)
+    drawn = np.vstack([np.argwhere(bits & (BITS["pred"] | BITS["ref"])) + 0.5, points]) if is_point else points
     low, high = drawn.min(axis=0), drawn.max(axis=0)
-    reach = max(((high - low + 1) * spacing).max() * (0.5 + _MARGIN), _LEAST_EXTENT / 2 * spacing.min()) / spacing
+    extent = ((high - low + 1) * spacing).max() * (1 + 2 * _MARGIN if is_point else _LESION_VIEW)
+    reach = max(extent, _LEAST_EXTENT * spacing.min() * (1 if backdrop is None else 2)) / 2 / spacing
     start = np.maximum(np.floor((low + high) / 2 - reach), 0).astype(int)
-    stop = np.ceil((low + high) / 2 + reach).astype(int)
-    slab = slab[start[0] : stop[0], start[1] : stop[1]]
+    view = tuple(map(slice, start, np.ceil((low + high) / 2 + reach).astype(int)))
     plane = f"{_PLANES[axis]} slice {index}" if ref.placed else f"slice {index} of axis {axis}"
     return Picture(
-        row["label"],
-        plane if flat is None else "2D",
-        zlib.compress(slab.tobytes(), 1),
-        slab.shape,
-        tuple(spacing.tolist()),
+        fault.kind,
+        fault.label,
+        fault.also,
+        fault.size,
+        plane if ref.flat_axis is None else "2D",
+        base64.b64encode(zlib.compress(bits[view].tobytes(), 1)).decode(),
+        list(bits[view].shape),
+        spacing.tolist(),
         (points - start).tolist(),
-        float(gaps[axis]),
-        "" if has_both else sides[1],
-        ref.placed,
+        float(abs(fault.points[0, axis] - fault.points[1, axis]) * ref.spacing[axis]) if is_point else 0.0,
+        elsewhere,
+        _LETTERS[axis] if ref.placed else "",
+        "" if backdrop is None else _png(backdrop.voxels[0][_slice_box(axis, index)].squeeze(axis)[view]),
     )
-
-
-def worst_slices(
-    volumes: Sequence[Volume], table: Table, members: Callable[[int], Sequence[int]], ignore: int | None
-) -> list[Picture]:
-    """For the few labels with the largest Hausdorff distances. `volumes` are the two maps that gave `table`."""
-    rows = sorted((row for row in table if row["status"] == "ok" and row["hd"] > 0), key=lambda row: -row["hd"])
-    return [_picture(volumes, row, members(row["label"]), ignore) for row in rows[:_PER_CASE]]
-
-
-def _runs(rows: NDArray[np.bool_]) -> Iterator[tuple[int, int, int]]:
-    """The row, start and length of each run of true values."""
-    row, place = np.nonzero(np.diff(rows, axis=1, prepend=False, append=False))
-    return zip(row[::2].tolist(), place[::2].tolist(), (place[1::2] - place[::2]).tolist(), strict=True)
-
-
-def _area(inside: NDArray[np.bool_]) -> str:
-    return "".join(f"M{x} {y}v{length}h1v-{length}z" for x, y, length in _runs(inside))
-
-
-def _outline(inside: NDArray[np.bool_]) -> str:
-    across, down = (np.diff(inside, axis=axis, prepend=False, append=False) for axis in (0, 1))
-    upright = "".join(f"M{x} {y}v{length}" for x, y, length in _runs(across))
-    return upright + "".join(f"M{x} {y}h{length}" for y, x, length in _runs(down.T))
-
-
-def drawing(picture: Picture) -> str:
-    """An SVG in mm, with a scale bar."""
-    bits = np.frombuffer(zlib.decompress(picture.pixels), np.uint8).reshape(picture.shape)
-    (dx, dy), (width, height) = picture.spacing, np.multiply(picture.shape, picture.spacing).tolist()
-    side = max(width, height)
-    left, top = (side - width) / 2, (side - height) / 2
-    top, dy = (top + height, -dy) if picture.anatomical else (top, dy)
-    (x1, y1), (x2, y2) = ((left + x * dx, top + y * dy) for x, y in picture.points)
-    bar = max(step * 10.0 ** math.floor(math.log10(side / 4)) for step in (1, 2, 5) if step <= _leading(side / 4))
-    unit = side / 100
-    shapes = f'<path class="other" d="{_area(bits & 4 > 0)}"/>'
-    for side_name, bit in _BITS.items():
-        name = f"{side_name} elsewhere" if side_name == picture.elsewhere else side_name
-        shapes += f'<path class="{name} area" d="{_area(bits & bit > 0)}"/>'
-        shapes += f'<path class="{name} edge" d="{_outline(bits & bit > 0)}"/>'
-    return (
-        f'<svg class="slice" viewBox="0 0 {side:g} {side:g}" role="img" aria-label="Both contours at the worst point">'
-        f'<g transform="translate({left:g} {top:g}) scale({dx:g} {dy:g})">{shapes}</g>'
-        f'<path class="gap" d="M{x1:g} {y1:g}L{x2:g} {y2:g}"/>'
-        f'<circle class="gap" cx="{x1:g}" cy="{y1:g}" r="{2.5 * unit:g}"/>'
-        f'<g transform="scale({unit:g})"><path class="bar" d="M4 96h{bar / unit:g}"/>'
-        f'<text x="4" y="93.5">{bar:g} mm</text></g></svg>'
-    )
-
-
-def _leading(value: float) -> float:
-    return float(value / 10.0 ** math.floor(math.log10(value)))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._errors import ArgumentError
+from ..._stats.case import case_stats
 from .._results import Analysis, Problem, Result
 from ..formats._geometry import Reading
 from ..formats._volume import MAX_VOXELS, PathLike
@@ -25,7 +26,7 @@ from ._measuring import Measurer, check_options
 from ._outputs import check_name, prepare
 from ._run import Runner, concluded, saving, worker_count
 from ._save import beside, is_json, is_stream, save
-from ._texts import account
+from ._texts import account, plain, recorded
 
 
 def _measured(runner: Runner, measurer: Measurer, plan: Plan) -> tuple[list[tuple[Case, str]], Result]:
@@ -115,6 +116,8 @@ def analyze(
     with journal_at(path, (replace(measurer, options={}), effective(options)), resume, plan) as journal:
         finished, outcome = _measured(Runner(journal, executor, workers, progress), measurer, plan)
         with saving() as held:
+            chosen = {"average": average, "allowed_shape_difference": allowed_shape_difference}
+            outcome = replace(outcome, options=recorded(case_stats, options, reading) | plain(chosen))
             result = analysis(journal, finished, outcome, average)
             _add_naming(result, naming, names, len(plan.cases) + len(plan.failed))
             texts = {} if output is None else contents(result.datastats, output, by_case, is_json(output))

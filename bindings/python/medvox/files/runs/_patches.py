@@ -26,7 +26,7 @@ from ._outputs import prepare
 from ._patch_folder import PatchFolder, files_of
 from ._run import Runner, concluded, refuse_unknown, saving, worker_count
 from ._save import save
-from ._texts import account, as_csv, as_json
+from ._texts import account, as_csv, as_json, plain
 
 FORMATS = ("nii.gz", "nii", "npy")
 
@@ -108,6 +108,14 @@ def patches(
         with saving() as held:
             cases = [journal.entry(key)[0]["columns"] for _, key in finished]
             index = _index(cases, labels is not None)
+            chosen = {
+                "size": size,
+                "min_foreground": min_foreground,
+                **{name: options.get(name) for name in sorted(_OPTIONS)},
+            }
+            outcome = replace(
+                outcome, options=plain(chosen | {"spacing": spacing, "mismatch": mismatch, "argmax": argmax})
+            )
             facts = {"n_cases": len(cases), "n_patches": len(index), **account(outcome)}
             if numbering.names:
                 facts["labels"] = {name: label for label, name in sorted(numbering.names.items())}

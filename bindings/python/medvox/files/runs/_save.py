@@ -11,8 +11,8 @@ from pathlib import Path
 
 from ..formats._volume import FileError, PathLike
 
-#: A text, whole or in pieces.
-Content = str | Iterable[str]
+#: Bytes, or a text, whole or in pieces.
+Content = bytes | str | Iterable[str]
 
 
 def is_stream(path: Path) -> bool:
@@ -35,8 +35,8 @@ def _hidden_beside(path: Path) -> Path:
 
 def _write(path: Path, mode: str, content: Content, durable: bool) -> None:
     with path.open(mode) as file:
-        for text in [content] if isinstance(content, str) else content:
-            file.write(text.encode("utf-8", "backslashreplace"))
+        for piece in [content] if isinstance(content, str | bytes) else content:
+            file.write(piece if isinstance(piece, bytes) else piece.encode("utf-8", "backslashreplace"))
         if durable:
             file.flush()
             os.fsync(file.fileno())

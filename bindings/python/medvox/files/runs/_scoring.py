@@ -1,110 +1,62 @@
-"""Scores one case on disk."""
+"""Scores one case on disk: its reference, and the prediction of each method."""
 
 from __future__ import annotations
 
-import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._distances import compare as arrays
-from ..._table import Table, roles_of, with_roles
+from ..._table import Table, with_roles
 from ..formats import _segments
 from ..formats._formats import printable
 from ..formats._geometry import Reading, on_one_grid
-from ..formats._grids import to_ras
+from ..formats._grids import resampled, to_ras
 from ..formats._numbering import Numbering, doubts_of_export, named
+from ..formats._read import read_image
 from ..formats._volume import FileError, Volume
 from ..layouts._cases import Case
 from ..layouts._dataset_json import Naming, shown
-from ..reports._slices import Picture, worst_slices
+from ..reports._faults import faults
+from ..reports._slices import Picture, picture
 from ._label_files import read_label_source
+from ._pair import Pair, Tables
+from ._rules import Rules
 from ._run import together
 
 
+def _stored(table: Table) -> dict[str, Any]:
+    return {name: [table.role(name), values.dtype.str, values.tolist()] for name, values in table.to_dict().items()}
+
+
+def _restored(stored: dict[str, Any]) -> Table:
+    columns = {name: np.array(values, dtype) for name, (_, dtype, values) in stored.items()}
+    return with_roles(columns, {name: role for name, (role, _, _) in stored.items()})
+
+
 class Scores(NamedTuple):
-    table: Table
+    """Of one prediction."""
+
+    tables: Tables
     names: dict[int, str]
     pictures: list[Picture]
 
     def stored(self) -> dict[str, Any]:
         """In what JSON can hold."""
-        columns = self.table.to_dict().items()
         return {
-            "columns": {name: [self.table.role(name), values.dtype.str, values.tolist()] for name, values in columns},
+            "tables": [None if table is None else _stored(table) for table in self.tables],
             "names": list(self.names.items()),
-            "pictures": [each._asdict() | {"pixels": base64.b64encode(each.pixels).decode()} for each in self.pictures],
+            "pictures": [each._asdict() for each in self.pictures],
         }
 
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> Scores:
-        columns = {name: np.array(values, dtype) for name, (_, dtype, values) in stored["columns"].items()}
-        roles = {name: role for name, (role, _, _) in stored["columns"].items()}
-        pictures = [Picture(**each | {"pixels": base64.b64decode(each["pixels"])}) for each in stored["pictures"]]
-        return cls(with_roles(columns, roles), dict(stored["names"]), pictures)
-
-
-def no_rows(options: Mapping[str, Any]) -> Table:
-    """The columns that these options give. Bad options raise here, once, and not in every case."""
-    voxel = np.zeros((1, 1, 1), np.uint8)
-    table = arrays.compare(voxel, voxel, 1, **options)
-    return with_roles({name: column[:0] for name, column in table.to_dict().items()}, roles_of(table))
-
-
-class _Pair:
-    """The two maps of a case in RAS order, in 2D if they have one slice."""
-
-    def __init__(self, pred: Volume, ref: Volume, options: Mapping[str, Any]) -> None:
-        self.volumes, self.options = (to_ras(pred), to_ras(ref)), options
-        self.flat = self.volumes[1].flat_axis
-        self.spacing = self.volumes[1].squeezed(self.flat)[1]
-
-    def members(self, label: int) -> Sequence[int]:
-        """The labels that make up a row."""
-        regions = self.options.get("regions")
-        return [label] if regions is None else list(regions.values())[label]
-
-    def _of_overlapping(self) -> Table:
-        """Overlapping segments fit no label map. Their combinations do, and each row is then a region of those."""
-        regions, ignore = self.options.get("regions"), self.options.get("ignore")
-        labels: Any = self.options.get("labels")
-        if regions is None and labels is None:
-            labels = sorted(set().union(*map(_segments.present, self.volumes)) - {ignore})
-        rows = {label: [label] for label in labels} if regions is None else regions
-        if not rows:
-            return no_rows(self.options)
-        maps, combinations = _segments.by_combination(self.volumes, set().union(*rows.values()))
-        absent, ignored = len(combinations), len(combinations) + 1
-        if ignore is not None:
-            maps[1][_segments.mask(self.volumes[1], [ignore])] = ignored
-        coded = {
-            key: [place for place, held in enumerate(combinations) if not held.isdisjoint(members)] or [absent]
-            for key, members in rows.items()
-        }
-        if isinstance(tolerance := self.options.get("tolerance"), Mapping):
-            # A tolerance may be for a label that has no row, but not for such a region. These rows are cut off below.
-            coded |= {key: [absent] for key in tolerance if key not in coded}
-        pred, ref = maps if self.flat is None else (values.squeeze(self.flat) for values in maps)
-        options: dict[str, Any] = {
-            **self.options,
-            "labels": None,
-            "regions": coded,
-            "ignore": None if ignore is None else ignored,
-        }
-        table = arrays.compare(pred, ref, self.spacing, **options)
-        if regions is not None:
-            return table
-        columns = {name: values[: len(rows)] for name, values in table.to_dict().items() if name != "region"}
-        return with_roles({**columns, "label": list(rows)}, roles_of(table) | {"label": "key"})
-
-    def scores(self) -> Table:
-        if any(map(_segments.has_overlap, self.volumes)):
-            return self._of_overlapping()
-        pred, ref = (_segments.flattened(volume).squeezed(self.flat)[0][0] for volume in self.volumes)
-        return arrays.compare(pred, ref, self.spacing, **self.options)
+        masks, *others = stored["tables"]
+        tables = Tables(_restored(masks), *(None if table is None else _restored(table) for table in others))
+        return cls(tables, dict(stored["names"]), [Picture(**each) for each in stored["pictures"]])
 
 
 def _doubts_of_names(pred: Volume, ref: Volume, numbering: Numbering) -> list[str]:
@@ -131,24 +83,45 @@ class Scorer:
     reading: Reading
     naming: Naming
     numbering: Numbering
-    options: Mapping[str, Any]
+    rules: Rules
     draws: bool
+    #: Their names, if there are several.
+    methods: tuple[str, ...] = ()
 
-    def _read(self, case: Case) -> tuple[Volume, Volume, list[str]]:
-        calls = [partial(read_label_source, path, case.name, self.reading, self.numbering) for path in case.paths]
-        ref, *others = together(calls)
-        if not others:
+    def _read(self, case: Case) -> Iterator[tuple[Volume | None, Volume]]:
+        """Each method's prediction, or None if it has none, with the reference. That is read once."""
+        read = partial(read_label_source, case=case.name, reading=self.reading, numbering=self.numbering)
+        paths: list[Path | None] = list(case.files)
+        for position in case.absent:
+            paths.insert(position, None)
+        first, *others = paths or [None]
+        ref, *pred = together([partial(read, path) for path in (case.labels, first) if path is not None])
+        yield pred.pop() if pred else None, ref
+        for path in others:
+            yield None if path is None else read(path), ref
+
+    def _aligned(self, pred: Volume | None, ref: Volume) -> tuple[Volume, Volume, list[str]]:
+        if pred is None:
             (ref,) = on_one_grid(self.numbering.applied([ref]), self.reading)
             return replace(ref, voxels=np.zeros_like(ref.voxels), warnings=()), ref, []
-        notes = _doubts_of_names(others[0], ref, self.numbering)
-        ref, pred = on_one_grid(self.numbering.applied([ref, *others]), self.reading)
+        notes = _doubts_of_names(pred, ref, self.numbering)
+        ref, pred = on_one_grid(self.numbering.applied([ref, pred]), self.reading)
         return pred, ref, notes
+
+    def _refuse_other_labels(self, volume: Volume) -> None:
+        """Another numbering, such as that of BraTS before 2023, would give scores that look right."""
+        if (preset := self.rules.preset) is None:
+            return
+        expected = set().union(*preset.regions.values(), preset.other_labels, self.rules.options["ignore"])
+        if others := _segments.present(volume) - expected:
+            held = f"label{'s' * (len(others) > 1)} {shown(others)}"
+            raise FileError(f"{volume.path} holds the {held}, but the preset {preset.name} expects {shown(expected)}")
 
     def _doubts_of_values(self, pred: Volume, ref: Volume, table: Table) -> list[str]:
         some_label_is_shared = ((table["pred_count"] > 0) & (table["ref_count"] > 0)).any()
-        if some_label_is_shared and not self.naming.source:
+        if self.rules.has_instances or (some_label_is_shared and not self.naming.source):
             return []
-        ours, theirs = (_segments.present(volume) - {self.options.get("ignore")} for volume in (pred, ref))
+        ours, theirs = (_segments.present(volume).difference(self.rules.options["ignore"]) for volume in (pred, ref))
         notes = self.naming.doubts_of_labels(pred.path, ours) + self.naming.doubts_of_labels(ref.path, theirs)
         if ours and theirs and not some_label_is_shared and ours.isdisjoint(theirs):
             notes.append(
@@ -157,14 +130,34 @@ class Scorer:
             )
         return notes + ["neither file holds a label, so the case has no rows"] * (not len(table))
 
-    def __call__(self, case: Case) -> tuple[dict[str, Any], list[str]]:
-        pred, ref, notes = self._read(case)
-        if not ref.spaced:
-            message = f"neither {pred.path} nor {ref.path} holds a spacing: give it in mm with --spacing"
-            raise FileError(message, "spacing")
-        pair = _Pair(pred, ref, self.options)
-        table = pair.scores()
-        notes = [*pred.warnings, *ref.warnings, *notes, *self._doubts_of_values(pred, ref, table)]
-        names = {s.label: printable(s.name) for volume in (pred, ref) for s in volume.segments if s.name}
-        pictures = worst_slices(pair.volumes, table, pair.members, self.options.get("ignore")) if self.draws else []
-        return Scores(table, names, pictures).stored(), notes
+    def _backdrop(self, image: Volume, ref: Volume) -> Volume:
+        """The scan on the reference's grid, in RAS order."""
+        fitted = on_one_grid([ref, image], replace(self.reading, spacing=None))[1]
+        if fitted.shape != ref.shape:  # The reference holds only the box round its segments.
+            fitted = resampled(image, ref)
+        return to_ras(replace(ref, voxels=fitted.voxels[:1]))
+
+    def __call__(self, case: Case) -> tuple[list[dict[str, Any]], list[str]]:
+        """The stored scores of each method, and the warnings."""
+        stored, notes, image = [], [], cache(partial(read_image, max_voxels=self.reading.max_voxels))
+        for method, (prediction, reference) in zip(self.methods or [""], self._read(case), strict=True):
+            pred, ref, doubts = self._aligned(prediction, reference)
+            if not ref.spaced:
+                message = f"neither {pred.path} nor {ref.path} holds a spacing: give it in mm with --spacing"
+                raise FileError(message, "spacing")
+            self._refuse_other_labels(ref)
+            self._refuse_other_labels(pred)
+            pair, pictures = Pair(pred, ref, self.rules), []
+            tables = pair.tables()
+            notes += [*pred.warnings, *ref.warnings]
+            doubts += self._doubts_of_values(pred, ref, tables.masks)
+            notes += [f"method {method}: {doubt}" if method else doubt for doubt in doubts]
+            if self.draws and (found := faults(scene := pair.scene(), tables.masks, tables.lesions)):
+                try:
+                    backdrop = None if case.backdrop is None else self._backdrop(image(case.backdrop), ref)
+                except FileError as error:
+                    backdrop, notes = None, [*notes, f"it is drawn without its scan: {error}"]
+                pictures = [picture(scene, fault, backdrop) for fault in found]
+            segments = () if self.rules.has_instances else (*pred.segments, *ref.segments)
+            stored.append(Scores(tables, {s.label: printable(s.name) for s in segments if s.name}, pictures).stored())
+        return stored, list(dict.fromkeys(notes))

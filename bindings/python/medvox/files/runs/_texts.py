@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import inspect
 import json
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import yaml
 
+from ..._native import convert
+from ..._native.library import VERSION
 from ..._table import Table
 from ..._table_json import json_value
 from .._results import Result
+from ..formats._geometry import Reading
 
+_NOT_RECORDED = {"device", "threads", "progress", "stream", "max_device_bytes", "channels", "batch"}
 _BaseDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
@@ -42,6 +48,32 @@ def as_csv(table: Table, result: Result) -> str:
     return Table({**table.to_dict(), "partial": [mark] * len(table)}).to_csv()
 
 
+def summary_csv(summary: Table, result: Result) -> str:
+    """With the version and the options in each row."""
+    record = {"medvox": VERSION, "options": json.dumps(_strict(result.options))}
+    return as_csv(Table(summary.to_dict() | {name: [text] * len(summary) for name, text in record.items()}), result)
+
+
+def plain(value: Any) -> Any:
+    """An option in what JSON can hold."""
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return [plain(item) for item in convert.listed(value)] if isinstance(value, Iterable) else str(value)
+
+
+def recorded(function: Callable[..., Any], options: Mapping[str, Any], reading: Reading) -> dict[str, Any]:
+    """Each option of `function` that can change a result, as given or by default, and those of reading files."""
+    defaults = {name: each.default for name, each in inspect.signature(function).parameters.items()}
+    values = {
+        name: options.get(name, value) for name, value in defaults.items() if value is not inspect.Parameter.empty
+    }
+    values |= {"spacing": reading.spacing, "mismatch": reading.mismatch, "argmax": reading.argmax}
+    return {name: plain(value) for name, value in values.items() if name not in _NOT_RECORDED}
+
+
 def account(result: Result) -> dict[str, Any]:
     """The part that every saved summary has."""
     return {
@@ -51,4 +83,6 @@ def account(result: Result) -> dict[str, Any]:
         "not_run": result.not_run,
         "skipped": list(result.skipped),
         "warnings": [{"case": case, "message": message} for case, message in result.warnings],
+        "medvox": VERSION,
+        **({} if result.options is None else {"options": result.options}),
     }

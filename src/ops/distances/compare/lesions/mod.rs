@@ -18,7 +18,7 @@ mod objects;
 mod tables;
 
 use self::matching::Lesion;
-pub use self::tables::{COUNTS, is_over_found};
+pub use self::tables::{COUNTS, counting_misses};
 use super::Comparison;
 use crate::model::distances::compare::{Measured, Request, Row, Tolerances};
 use crate::model::distances::lesions::{Engine, Layer};

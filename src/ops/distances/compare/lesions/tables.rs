@@ -19,10 +19,15 @@ use crate::model::{Result, Role, Table, alloc};
 pub const COUNTS: [&str; 3] = ["tp", "fp", "fn"];
 const COUNTED: [Outcome; 3] = [Outcome::Found, Outcome::FalsePositive, Outcome::Missed];
 const MATCHED: &str = "matched_";
+const LESIONWISE: &str = "lesionwise_";
 
-/// Whether a column is a mean over the found lesions, and so has no value where there are none.
-pub fn is_over_found(name: &str) -> bool {
-    name == "sq" || name.starts_with(MATCHED)
+/// If a column is a mean over the found lesions, the one that also takes in misses and false positives.
+pub fn counting_misses(name: &str) -> Option<String> {
+    if name == "sq" {
+        Some("pq".into())
+    } else {
+        name.strip_prefix(MATCHED).map(|score| format!("{LESIONWISE}{score}"))
+    }
 }
 
 /// `items` has the findings of each item of the batch.
@@ -138,7 +143,7 @@ impl Totals<'_> {
             let volumes = self.each.floats(volume)?;
             table.add_floats(name, Role::Score, (0..self.rows.len()).map(|row| self.sum(row, volumes, &[outcome])))?;
         }
-        for (prefix, outcomes) in [("lesionwise_", &COUNTED[..]), (MATCHED, &[Outcome::Found])] {
+        for (prefix, outcomes) in [(LESIONWISE, &COUNTED[..]), (MATCHED, &[Outcome::Found])] {
             for ((score, column), role) in self.empty.columns().zip(self.empty.roles()) {
                 let score = score.to_string_lossy();
                 if matches!((column, role), (Column::Float(_), Some(Role::Score))) && !score.ends_with("_volume") {
