@@ -59,3 +59,17 @@ def speckled_labels(size: int, block: int = 17) -> Maps:
     rng, blocks = np.random.default_rng(0), np.arange(size) // block
     ref = rng.integers(0, 100, (blocks[-1] + 1,) * 3, np.uint8)[np.ix_(blocks, blocks, blocks)]
     return rng.integers(0, 100, ref.shape, np.uint8), ref
+
+
+def metastases() -> Maps:
+    """On the grid of BraTS: 30 lesions of three layers, some of them missed, and 5 false positives."""
+    rng = np.random.default_rng(0)
+    pred, ref = np.zeros((2, 155, 240, 240), np.uint8)
+    for number in range(35):
+        centre, radius = rng.integers(30, np.subtract(ref.shape, 30)), 1.5 + 16 * rng.random() ** 3
+        box = tuple(slice(at - 24, at + 25) for at in centre)
+        for labels, is_present in (ref, number < 30), (pred, number >= 30 or rng.random() > 0.15):
+            depth = np.sqrt(sum((axis - 24 - rng.normal(0, 0.7)) ** 2 for axis in np.indices((49,) * 3, sparse=True)))
+            for label, share in ((2, 1.0), (3, 0.7), (1, 0.35)) if is_present else ():
+                labels[box][depth < share * radius] = label
+    return pred, ref

@@ -13,6 +13,7 @@ from pathlib import Path
 import races
 import scaling
 from chart import chart
+from lesion_races import lesions
 from timing import CORES, Result
 from workloads import Workloads
 
@@ -27,7 +28,7 @@ def files(work: Workloads) -> Iterator[Result]:
 
 RACES = {
     job.__name__: job
-    for job in (races.distance, races.hard, races.conventions, races.stats, races.case, races.patch, files)
+    for job in (races.distance, races.hard, races.conventions, lesions, races.stats, races.case, races.patch, files)
 }
 RATIOS = {job.__name__: job for job in (scaling.layouts, scaling.threads, scaling.growth, scaling.memory)}
 

@@ -52,6 +52,7 @@ def test_scored_counts_the_cases_that_a_mean_is_over():
 def test_a_table_of_the_first_release_joins_new_ones():
     ref = np.array([[1, 0]])
     new = medvox.compare(ref, ref, 1, tolerance=1)
-    old = medvox.Table({name: new[name] for name in new.columns[: new.columns.index("metric") + 1]})
+    later = ("tolerance", "nsd_averaged", "volume_difference", "relative_volume_difference", "centroid_distance")
+    old = medvox.Table({name: new[name] for name in new.columns if name not in later})
     (total,) = medvox.aggregate([new, old])
     assert (total["cases"], total["nsd"], "centroid_distance" in total) == (2, 1, False)

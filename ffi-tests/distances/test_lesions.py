@@ -57,10 +57,10 @@ def test_the_toy(backend, options, wanted):
 
 @pytest.mark.parametrize("matching", ["greedy", "bipartite"])
 def test_the_spine_as_panoptica_scores_it(backend, scan, matching):
-    (pred, _), (ref, _) = scan("spine/unmatched_pred"), scan("spine/instances_ref")
+    (pred, _), (ref, spacing) = scan("spine/unmatched_pred"), scan("spine/instances_ref")
     wanted = {"tp": 19, "fp": 3, "fn": 3, "sq": 0.832818, "pq": 0.719252}
     wanted |= {"matched_dice": 0.900293, "matched_asd_averaged": 0.164615}
-    assert_has(lesions(backend, pred, ref, 1, instances=True, matching=matching).scores[0], wanted)
+    assert_has(lesions(backend, pred, ref, spacing, instances=True, matching=matching).scores[0], wanted)
 
 
 def test_each_lesion_has_its_row(backend):
@@ -168,7 +168,7 @@ def cells(side, seed):
     return (1 + down[:, None] * side + across).astype(np.int32)
 
 
-@pytest.mark.parametrize(("device", "side"), [("cpu", 320), ("cuda", 12)])
+@pytest.mark.parametrize(("device", "side"), [("cpu", 70), ("cuda", 12)])
 def test_one_cluster_of_all_the_instances_gets_the_best_sum(device, side, request):
     if device == "cuda":
         request.getfixturevalue("cuda")
@@ -184,6 +184,16 @@ def test_one_cluster_of_all_the_instances_gets_the_best_sum(device, side, reques
     costs = hstack([shared, 2 * unit * identity(side**2)]).tocsr()
     best = 2 * side**2 - costs[min_weight_full_bipartite_matching(costs)].sum() / unit
     assert found["iou"].sum() == pytest.approx(best, abs=side**2 / unit)
+
+
+def test_a_hundred_thousand_instances_in_one_chain():
+    """Each predicted object overlaps two lesions, so a dense matrix of their scores would take 80 GB."""
+    count = 100_000
+    ref = np.arange(1, count + 1).repeat(5)[None]
+    pred = np.roll(ref, 3)
+    pred[0, :3] = 0
+    result = medvox.compare_lesions(pred, ref, 1, instances=True, matching="bipartite", threshold=0.2)
+    assert_has(result.scores[0], {"tp": count - 1, "fn": 1, "fp": 1, "sq": 3 / 7})
 
 
 def test_threads_change_nothing():

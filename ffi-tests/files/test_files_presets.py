@@ -82,7 +82,7 @@ def test_an_organiser_writes_a_preset(name, encoding, tmp_path):
     (tmp_path / name).write_text(json.dumps(OWN, ensure_ascii=False), encoding)
     result = files.compare(pred, ref, preset=tmp_path / name)
     assert result.table == files.compare(pred, ref, regions=OWN["regions"], threshold=1e-6).table
-    with pytest.raises(files.FileError, match="would replace the input|not .yaml"):
+    with pytest.raises(files.FileError, match=r"would replace the input|not \.yaml"):
         files.compare(pred, ref, tmp_path / name, preset=tmp_path / name)
 
 

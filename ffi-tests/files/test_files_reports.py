@@ -98,7 +98,7 @@ def test_a_missed_tumour_is_drawn_first_and_once_for_all_its_regions(tmp_path):
     page, _ = report(tmp_path, ref * (ref != 2), ref, regions={"all": [1, 2, 3], "tumour": [2], "again": [2]})
     assert captions(page) == ["Missed: 144.00 mm³, axial slice 4; also in again"]
     assert page.text.index("Missed: ") < page.text.index("By label")
-    assert page.having("pred edge")[0]["d"] and len(page.having("frame")) == 1
+    assert page.having("ref edge")[0]["d"] and len(page.having("frame")) == 1
 
 
 def test_one_fault_of_nested_regions_fills_one_panel(tmp_path):
@@ -106,7 +106,7 @@ def test_one_fault_of_nested_regions_fills_one_panel(tmp_path):
     pred = ref.copy()
     pred[35:39, 25:29, 8:11], pred[36:38, 26:28, 9] = 1, 2
     (caption,) = captions(report(tmp_path, pred, ref, regions=regions)[0])
-    assert caption.count(",") == 2 and "also in" in caption
+    assert caption.endswith("; also in mass, tumour")
 
 
 def test_with_lesions_each_miss_and_false_positive_is_shown(tmp_path):
@@ -185,7 +185,7 @@ def test_each_plot_has_an_axis_that_fits_its_data(tmp_path):
         for tag, attributes in Page(tmp_path / "r.html").tags
         if tag == "circle" and attributes["r"] == "3"
     ]
-    assert len(places) == 12 and set(places) == {"6", "154"}
+    assert places[:4] == places[6:10] == ["154", "6", "6", "154"]
 
 
 def test_the_analysis_has_medians_and_components(tmp_path):

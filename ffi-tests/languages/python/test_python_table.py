@@ -8,7 +8,7 @@ import pickle
 import numpy as np
 import pytest
 
-from medvox import ArgumentError, Table
+from medvox import ArgumentError, Table, compare
 from medvox._table import read_table, write_table
 
 SCORES = Table(
@@ -123,7 +123,7 @@ def test_pandas():
 
 def test_rows_are_picked_by_a_mask_a_slice_or_numbers():
     ref = np.array([[1, 2, 3, 0]])
-    table = medvox.compare(np.array([[1, 0, 3, 2]]), ref, 1)
+    table = compare(np.array([[1, 0, 3, 2]]), ref, 1)
     assert table[table["dice"] > 0] == table[::2] == table[[0, -1]]
     assert (table[1:]["label"].tolist(), table[1:].role("dice"), len(table[[]])) == ([2, 3], "score", 0)
     assert table[-1] == table[np.int64(2)] == list(table)[2]

@@ -171,22 +171,13 @@ pub fn aggregate(tables: &[&Table], options: &AggregateOptions) -> Result<Table>
     }
 
     let columns = || tables.iter().flat_map(|table| table.columns().zip(table.roles()));
-    let reduce_scores = |result: &mut Table, are_later: bool| {
-        for ((name, _), _) in columns().filter(|((_, column), _)| matches!(column, Column::Float(_))) {
-            let name = &*name.to_string_lossy();
-            let is_due = LATER_COLUMNS.contains(&name) == are_later && result.find(name).is_none();
-            if is_due
-                && name != TOLERANCE
-                && !cases.is_too_new(name)
-                && matches!(cases.role(name)?, Some(Role::Score) | None)
-            {
-                cases.reduce(result, name, options)?;
-            }
+    for ((name, _), _) in columns().filter(|((_, column), _)| matches!(column, Column::Float(_))) {
+        let name = &*name.to_string_lossy();
+        let is_score = name != TOLERANCE && matches!(cases.role(name)?, Some(Role::Score) | None);
+        if is_score && result.find(name).is_none() && !cases.is_too_new(name) {
+            cases.reduce(&mut result, name, options)?;
         }
-        Ok(())
-    };
-    // The columns of the first release come first, and so keep their positions.
-    reduce_scores(&mut result, false)?;
+    }
     let stated =
         columns().filter(|(_, role)| **role == Some(Role::Setting)).map(|((name, _), _)| name.to_string_lossy());
     for name in ["convention", "metric", ON_BOTH_EMPTY, TOLERANCE].map(Into::into).into_iter().chain(stated) {
@@ -194,7 +185,6 @@ pub fn aggregate(tables: &[&Table], options: &AggregateOptions) -> Result<Table>
             cases.carry(&mut result, &name, Role::Setting)?;
         }
     }
-    reduce_scores(&mut result, true)?;
     cases.total(&mut result, "scored", |entry| entry.is_kept(options).into())?;
     for name in
         COUNTS.into_iter().filter(|name| !tables.is_empty() && tables.iter().all(|table| table.ints(name).is_ok()))

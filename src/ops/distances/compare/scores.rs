@@ -179,12 +179,11 @@ pub(super) fn with_scores(mut table: Table, comparison: &Comparison, lines: Vec<
             scores.table.add_ints(&format!("worst_{name}_{axis}"), Role::Index, column)?;
         }
     }
-    add_settings(&mut scores.table, comparison, &scores.lines)?;
-    // These come last so that the columns of the first release keep their positions.
     if has_tolerance {
         scores.surface_share("nsd_averaged", tolerances, |[a, b]| (share_within(a) + share_within(b)) / 2.0)?;
     }
     add_differences(&mut scores)?;
+    add_settings(&mut scores.table, comparison, &scores.lines)?;
     Ok(scores.table)
 }
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from statistics import median as middle
+from collections.abc import Iterable, Mapping
+from statistics import median_high, median_low
 
 import numpy as np
 
@@ -39,12 +39,18 @@ def _case_series(result: Analysis) -> Series:
     return series
 
 
+def _median(values: Iterable[float]) -> float:
+    """The median, which stays a whole number if it can."""
+    low, high = median_low(values := list(values)), median_high(values)
+    return low if low == high else (low + high) / 2
+
+
 def _spreads(series: Series) -> Markup:
     lines = []
     for title, samples in series.items():
         scale = Scale(value for _, value in samples)
         if shown := [value for _, value in samples if scale.shows(value)]:
-            lines.append((title, middle(shown), scale.low, scale.strip(samples), scale.high))
+            lines.append((title, _median(shown), scale.low, scale.strip(samples), scale.high))
     note = "Axes are in RAS order. Each dot is a case, and names it when pointed at; boxes span the quartiles."
     return section("Geometry and intensity", note, table(("", "Median", "Least", "By case", "Greatest"), lines))
 
@@ -99,7 +105,7 @@ def _components(result: Analysis, rows: list[Row], names: Mapping[int, str], uni
         series[f"Components of label {text}"] = counts = [(row["case"], row["components"]) for row in own]
         plot = Scale(count for _, count in counts).with_ends(counts)
         lines.append(
-            (text, len(sizes), middle(count for _, count in counts), plot, *np.percentile(sizes, (0, 50, 100)))
+            (text, len(sizes), _median(count for _, count in counts), plot, *np.percentile(sizes, (0, 50, 100)))
         )
     headings = ("Label", "Components", "Median in a case", "by case", f"Smallest ({unit})", "Median", "Largest")
     return section("Components", "The connected parts of each label.", table(headings, lines)), series

@@ -57,7 +57,7 @@ def _method(axes: Axes, place: int, row: Row, values: NDArray[np.float64]) -> No
     if math.isfinite(row["median"]):
         axes.vlines(row["median"], place - 0.3, place + 0.3, color=colour, linewidth=1.5)
     jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(shown))
-    axes.plot(shown, place + jitter, ".", color=colour, markersize=3.5, alpha=0.6, markeredgewidth=0)
+    axes.plot(shown, place + jitter, ".", color=colour, markersize=5, alpha=0.7, markeredgewidth=0)
     if math.isfinite(row["ci_high"]):
         axes.hlines(place, row["ci_low"], row["ci_high"], color="black", linewidth=1)
         axes.plot(row["mean"], place, "D", color="black", markersize=3)

@@ -24,6 +24,7 @@ _MARGIN = 0.15  # of the drawn extent
 _LEAST_EXTENT = 24  # voxels
 _LESION_VIEW = 3  # times a lesion's extent
 _WINDOW = (1, 99.5)  # percentiles
+_SPREADS = 4  # interquartile ranges on each side of the median
 
 
 class Picture(NamedTuple):
@@ -104,11 +105,20 @@ def _through_lesion(scene: Scene, fault: Fault) -> _Cut:
     return _Cut(axis, index, _bits(scene, fault.label, axis, index))
 
 
+def _window(values: NDArray[np.float64]) -> tuple[float, float]:
+    """The values from black to white. Air or bone in view must not wash out the tissue in the middle."""
+    middle = values[tuple(slice(length // 4, length - length // 4) for length in values.shape)]
+    if not np.isfinite(middle).any():
+        return 0.0, 1.0
+    least, most = np.percentile(values[np.isfinite(values)], _WINDOW)
+    first, median, third = np.percentile(middle[np.isfinite(middle)], (25, 50, 75))
+    reach = _SPREADS * (third - first) or np.inf
+    return max(least, median - reach), min(most, median + reach)
+
+
 def _png(values: NDArray[Any]) -> str:
-    """In shades of grey that span most of the values in view."""
     values = values.astype(float)
-    finite = values[np.isfinite(values)]
-    low, high = np.percentile(finite, _WINDOW) if finite.size else (0, 1)
+    low, high = _window(values)
     shades = np.clip(np.nan_to_num((values - low) / ((high - low) or 1)), 0, 1)
     Image.fromarray(np.rint(255 * shades.T).astype(np.uint8)).save(file := io.BytesIO(), "PNG")
     return base64.b64encode(file.getvalue()).decode()
