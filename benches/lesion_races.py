@@ -60,7 +60,7 @@ def _matched_hd95(pred: Array, ref: Array, spacing: tuple[float, ...]) -> float:
     renamed = np.zeros(256, np.uint8)
     renamed[ours] = theirs
     rows = reference.compare(renamed[pred], ref, spacing, 1.0)
-    return float(np.mean([rows[lesion]["hd95"] for lesion in theirs]))
+    return float(np.mean([rows[lesion]["hd95"] for lesion in theirs.tolist()]))
 
 
 def lesions(work: Workloads) -> Iterator[Result]:

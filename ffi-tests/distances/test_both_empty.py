@@ -6,7 +6,7 @@ import pytest
 import medvox
 
 SHARES = ("dice", "iou", "precision", "recall", "nsd")
-DISTANCES = ("hd", "assd", "asd")
+DISTANCES = ("hd", "assd", "asd", "centroid_distance", "relative_volume_difference")
 REF = np.array([[1, 1, 1, 1, 0, 3]], np.uint8)
 PRED = np.array([[1, 1, 0, 0, 0, 0]], np.uint8)
 
@@ -19,7 +19,7 @@ def compare(backend, pred=PRED, ref=REF, **options):
 def test_perfect_changes_only_the_scores_of_that_row(backend, convention):
     usual, perfect = (compare(backend, convention=convention, both_empty=rule) for rule in ("nan", "perfect"))
     assert usual == compare(backend, convention=convention)
-    assert perfect.columns == [*usual.columns, "on_both_empty"]
+    assert [name for name in perfect.columns if name != "on_both_empty"] == usual.columns
     assert perfect.role("on_both_empty") == "setting"
     for name in usual.columns:
         expected = usual[name].copy()

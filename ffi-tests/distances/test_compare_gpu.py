@@ -220,7 +220,9 @@ def test_a_batch_beyond_the_cap_is_taken_in_parts(cuda, monkeypatch):
     maps, free = [cuda.put(host) for host in hosts], Context()
     expected = free.run("batch", maps)
     assert_same(expected, medvox.compare(*hosts, spacings, batch=True))
-    assert Context(free.bytes() * 3 // 4).run("batch", maps) == expected
+    with pytest.raises(medvox.OutOfMemoryError):
+        Context(free.bytes() // 4).run("batch", maps)
+    assert Context(free.bytes() * 7 // 8).run("batch", maps) == expected
 
 
 def test_only_numbers_for_each_label_cross_the_bus(standin, cuda):

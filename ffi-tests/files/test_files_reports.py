@@ -176,7 +176,7 @@ def test_each_plot_has_an_axis_that_fits_its_data(tmp_path):
     for case in range(2):
         ref = kidney()
         pred = np.roll(ref, case, 0)
-        pred[39, 29, 11] = 2
+        pred[38 + case, 29, 11] = 2
         nifti(tmp_path / f"ref/c{case}.nii", ref)
         nifti(tmp_path / f"pred/c{case}.nii", pred)
     files.compare(tmp_path / "pred", tmp_path / "ref", report=tmp_path / "r.html", labels=[1, 2], percentiles=100)

@@ -16,7 +16,7 @@ PRED = np.roll(LABELS, 3)
 DOCUMENTED = {
     "key": "label|region|side|field|component|low|high",
     "index": r"item|channel|axis|(start|centroid|index|worst_pred|worst_ref)_\d",
-    "setting": "convention|metric|percent",
+    "setting": "convention|metric|percent|tolerance",
 }
 
 
@@ -65,8 +65,8 @@ def test_only_scores_are_averaged_and_settings_must_agree():
     rows |= {"tolerance": [np.nan, np.nan, 2.0], "seed": [4, 4, 5]}
     roles = {"dice": "score", "centroid_0": "index", "tolerance": "setting", "seed": "setting"}
     total = medvox.aggregate(with_roles(rows, roles))
-    assert total.columns[-3:] == ["dice", "tolerance", "seed"] and "centroid_0" not in total
-    np.testing.assert_array_equal([total[name] for name in total.columns[-3:]], [[0.75, 0.25], [np.nan, 2], [4, 5]])
+    assert total.columns[-4:] == ["dice", "tolerance", "seed", "scored"] and "centroid_0" not in total
+    np.testing.assert_array_equal([total[name] for name in total.columns[-4:-1]], [[0.75, 0.25], [np.nan, 2], [4, 5]])
     assert medvox.aggregate(Table(rows))["centroid_0"].tolist() == [1.5, 3]
     with pytest.raises(ArgumentError, match=r"mix tolerance 1\.0 and 5\.0 for label 1"):
         medvox.aggregate(with_roles({**rows, "tolerance": [1.0, 5.0, 2.0]}, roles))

@@ -148,7 +148,8 @@ def _outliers(rows: list[Row], plotted: Sequence[str]) -> Markup:
 
 
 def compare_report(result: Comparison, pictures: Pictures, source: str, plotted: Sequence[str]) -> str:
-    rows, options = list(result.table), result.options or {}
+    rows: list[Row] = list(result.table)
+    options = result.options or {}
     if not rows:
         return page("Segmentation scores", source, result, {}, [])
     facts: dict[str, object] = {"labels": len(result.summary), "misses": int(result.summary["misses"].sum())}

@@ -93,7 +93,7 @@ def _through_worst_point(scene: Scene, fault: Fault) -> _Cut:
     if (cut.bits & BITS[other]).any():
         return cut
     borrowed = _bits(scene, fault.label, cut.axis, nearest[cut.axis]) & BITS[other]
-    return cut._replace(bits=cut.bits | borrowed, elsewhere=other)
+    return cut._replace(bits=(cut.bits | borrowed).astype(np.uint8), elsewhere=other)
 
 
 def _through_lesion(scene: Scene, fault: Fault) -> _Cut:

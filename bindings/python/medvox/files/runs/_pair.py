@@ -66,7 +66,8 @@ class Pair:
 
     def _of_overlapping(self) -> _Maps:
         """Overlapping segments fit no label map. Their combinations do, and each row is then a region of those."""
-        regions, labels, ignore = self._options["regions"], self._options.get("labels"), self._options["ignore"]
+        regions, ignore = self._options["regions"], self._options["ignore"]
+        labels: Any = self._options.get("labels")
         if regions is None and labels is None:
             labels = sorted(set().union(*map(_segments.present, self._volumes)).difference(ignore))
         rows = {label: [label] for label in labels} if regions is None else regions

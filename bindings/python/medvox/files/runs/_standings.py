@@ -105,7 +105,7 @@ def _spread(values: Values) -> list[float]:
     return [math.inf if figure > _FAR else float(figure) for figure in figures]
 
 
-def _table(rows: list[Row], columns: Sequence[str]) -> Table:
+def _table(rows: Sequence[Row], columns: Sequence[str]) -> Table:
     names = list(rows[0]) if rows else columns
     roles = {name: "key" if name in _KEYS else "score" for name in names}
     return with_roles({name: [row[name] for row in rows] for name in names}, roles)
@@ -146,11 +146,11 @@ def tests(series: Sequence[Series], methods: Sequence[str]) -> Table:
     rows = []
     for each in series:
         family = list(_paired_tests(each, methods))
-        rows += [row | {"p_holm": p} for row, p in zip(family, _holm([row["p"] for row in family]), strict=True)]
+        rows += [{**row, "p_holm": p} for row, p in zip(family, _holm([row["p"] for row in family]), strict=True)]
     return _table(rows, ("label", "score", "method_a", "method_b", "better", "cases", "statistic", "p", "p_holm"))
 
 
-def _mean(rows: Sequence[Values]) -> Values:
+def _mean(rows: Sequence[Values] | Values) -> Values:
     """For each method, over some figures. The sum is exact, so that equal figures in another order tie."""
     return np.array([math.fsum(own) / len(own) for own in np.transpose(rows)])
 
