@@ -54,12 +54,6 @@ struct Cache {
   }
 };
 
-// The voxels of a strip at which a run starts, if 0 stood before it.
-__device__ inline u32 run_starts(const LabelMap& map, Position start) {
-  return with_width(map.volume.element_bytes,
-                    [&](auto zero) { return LabelStrip<decltype(zero)>(map, start).changes(map, zero); });
-}
-
 MEDVOX_HEAVY_KERNEL(count_overlaps, OVERLAP_THREADS, OverlapParams p) {
   __shared__ Cache cache;
   cache.clear();

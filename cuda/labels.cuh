@@ -90,3 +90,34 @@ struct LabelStrip {
     return found & present;
   }
 };
+
+// The voxels of a strip at which a run starts, if 0 stood before it.
+__device__ inline u32 run_starts(const LabelMap& map, Position start) {
+  return with_width(map.volume.element_bytes,
+                    [&](auto zero) { return LabelStrip<decltype(zero)>(map, start).changes(map, zero); });
+}
+
+// Calls `visit(label, first, length)` for each run of a strip, with `first` counted from the strip's start.
+template <class Visit>
+__device__ inline void for_each_run(const LabelMap& map, Position start, Visit visit) {
+  const u32 end = 1u << strip_length(map, start);
+  for (u32 starts = run_starts(map, start) | 1; starts != 0;) {
+    const int first = __ffs(starts) - 1;
+    starts &= starts - 1;
+    const i64 label = load_label(map.volume, offset_of(map.volume, start.z, start.y, start.x + first), map.bad);
+    visit(label, first, __ffs(starts | end) - 1 - first);
+  }
+}
+
+// The count, for a label that the list lacks.
+__device__ inline u64 place_in(const LabelList& list, i64 label) {
+  u64 low = 0, high = list.count;
+  while (low < high) {
+    const u64 middle = (low + high) / 2;
+    const i64 found = __ldg(list.labels + middle);
+    if (found == label) return middle;
+    low = found < label ? middle + 1 : low;
+    high = found < label ? high : middle;
+  }
+  return list.count;
+}

@@ -1,4 +1,4 @@
-// Generated from src/gpu/labels/params.rs (checksum ce2195ce).
+// Generated from src/gpu/labels/params.rs (checksum a79847fa).
 // Do not edit: run `make cuda-params`.
 #pragma once
 
@@ -35,4 +35,10 @@ struct MaskedMap {
   LabelBits label;
   // 1 for the rest.
   u64 others;
+};
+
+// Ascending and distinct.
+struct LabelList {
+  Ptr<i64> labels;
+  u64 count;
 };

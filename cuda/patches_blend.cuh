@@ -57,6 +57,24 @@ struct Gaussian {
   }
 };
 
+// The same with each weight from a table.
+template <class T>
+struct Table : Gaussian<T> {
+  template <class Index>
+  __device__ void meet(const StitchParams& p, const Hit<Index>& hit) {
+    const u8* address = p.weights.data;
+#pragma unroll
+    for (int axis = 1; axis < 4; ++axis) address += hit.inner[axis] * p.weights.stride[axis];
+    // Past the end of the patch, the run's last weight is read again.
+    const int left = int(min(p.patches.shape[p.along] - on_axis(hit.inner, p.along), i64(kRun)));
+#pragma unroll
+    for (int i = 0; i < kRun; ++i) {
+      if (i > 0 && i < left) address += p.weights.stride[p.along];
+      this->weights[i] = __ldg(reinterpret_cast<const float*>(address));
+    }
+  }
+};
+
 // The patch with the nearest centre. `Bits` holds an element, and `T` each squared distance exactly.
 template <class Bits, class T>
 struct Nearest {

@@ -1,4 +1,4 @@
-// Generated from src/gpu/patches/params.rs (checksum 01d7e6bd).
+// Generated from src/gpu/patches/params.rs (checksum e0a52005).
 // Do not edit: run `make cuda-params`.
 #pragma once
 
@@ -40,6 +40,14 @@ enum class Listing : i32 {
   Regular = 0,
   Few = 1,
   Many = 2,
+};
+
+// The steps of one channel. Each that was not asked for changes nothing.
+struct Scaling {
+  double low;
+  double high;
+  double subtract;
+  double divide;
 };
 
 // A patch that touches a cell.
@@ -135,6 +143,22 @@ struct ExtractParams {
   Schedule schedule;
 };
 
+// Axis 0 has the channels.
+struct ConvertParams {
+  ExtractParams extract;
+  // One for each channel.
+  Ptr<Scaling> scalings;
+  // An element of the output's type, in the low bits.
+  u64 fill;
+};
+
+// Axis 0 has the channels. In `labels` its length is 1.
+struct ArgmaxParams {
+  Tensor logits;
+  Tensor labels;
+  Loops voxels;
+};
+
 // The sum of one turn. Integers add up to `high * 2^32 + low`, and floats to `real`.
 struct Subtotal {
   i64 low;
@@ -184,6 +208,8 @@ struct StitchParams {
   Cells cells;
   // In the order in which they join. The first is for the axis `along`.
   Profile profiles[3];
+  // For the table kernels: the float32 weight of each voxel of a patch, with a stride of 0 for the channels.
+  Tensor weights;
   u64 fill;
   // The axis of bands and runs, from 1 to 3.
   i32 along;

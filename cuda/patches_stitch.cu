@@ -133,6 +133,9 @@ using Mean64 = Blended<Mean<double>>;
 using Gaussian32 = Blended<Gaussian<float>>;
 using GaussianPairs = Blended<Gaussian<float>, 2>;
 using Gaussian64 = Blended<Gaussian<double>>;
+using Table32 = Blended<Table<float>>;
+using TablePairs = Blended<Table<float>, 2>;
+using Table64 = Blended<Table<double>>;
 using Nearest32 = Blended<Nearest<u32, float>>;
 using Nearest64 = Blended<Nearest<u64, double>>;
 
@@ -142,6 +145,9 @@ MEDVOX_HEAVY_KERNEL(regular_mean_64, PATCH_THREADS, StitchParams p) { stitch_ban
 MEDVOX_KERNEL(regular_gaussian_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Gaussian32>(p); }
 MEDVOX_KERNEL(regular_gaussian_pairs, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, GaussianPairs>(p); }
 MEDVOX_HEAVY_KERNEL(regular_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Gaussian64>(p); }
+MEDVOX_KERNEL(regular_table_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Table32>(p); }
+MEDVOX_KERNEL(regular_table_pairs, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, TablePairs>(p); }
+MEDVOX_HEAVY_KERNEL(regular_table_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Table64>(p); }
 MEDVOX_KERNEL(regular_nearest_32, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Nearest32>(p); }
 MEDVOX_HEAVY_KERNEL(regular_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Nearest64>(p); }
 MEDVOX_KERNEL(regular_last, PATCH_THREADS, StitchParams p) { stitch_band<RegularCover, Overwritten>(p); }
@@ -151,6 +157,9 @@ MEDVOX_HEAVY_KERNEL(listed_mean_64, PATCH_THREADS, StitchParams p) { stitch_band
 MEDVOX_KERNEL(listed_gaussian_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Gaussian32>(p); }
 MEDVOX_KERNEL(listed_gaussian_pairs, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, GaussianPairs>(p); }
 MEDVOX_HEAVY_KERNEL(listed_gaussian_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Gaussian64>(p); }
+MEDVOX_KERNEL(listed_table_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Table32>(p); }
+MEDVOX_KERNEL(listed_table_pairs, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, TablePairs>(p); }
+MEDVOX_HEAVY_KERNEL(listed_table_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Table64>(p); }
 MEDVOX_KERNEL(listed_nearest_32, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Nearest32>(p); }
 MEDVOX_HEAVY_KERNEL(listed_nearest_64, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Nearest64>(p); }
 MEDVOX_KERNEL(listed_last, PATCH_THREADS, StitchParams p) { stitch_band<ListedCover, Overwritten>(p); }

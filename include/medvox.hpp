@@ -5,7 +5,7 @@
 //
 // Arguments  come as: context, inputs, outputs, options, call. The last two have defaults.
 // Errors     are thrown as medvox::Error.
-// Handles    free themselves. Copies of a Context, Table, Grid or Case share one handle; a Summary only moves.
+// Handles    free themselves. Copies of a Context, Table, Grid or Case share one handle; the others only move.
 // Options    are aggregates. Later versions append members, so set them by name.
 
 #ifndef MEDVOX_HPP
@@ -19,6 +19,8 @@
 #include "medvox/device.hpp"
 #include "medvox/distances.hpp"
 #include "medvox/error.hpp"
+#include "medvox/inference.hpp"
+#include "medvox/labels.hpp"
 #include "medvox/options.hpp"
 #include "medvox/patches.hpp"
 #include "medvox/shape.hpp"

@@ -21,9 +21,9 @@
 //! | job | start at |
 //! |---|---|
 //! | Distances | [`compare`], [`compare_lesions`], [`distance_transform`], [`morphological_hausdorff`] |
-//! | Statistics | [`label_stats`], [`case_stats`], [`Summary`] |
-//! | Patches | [`Grid`], [`pad`] |
-//! | Labels | [`components`] |
+//! | Statistics | [`label_stats`], [`label_shapes`], [`case_stats`], [`Summary`] |
+//! | Patches | [`Grid`], [`Stitcher`], [`argmax`], [`pad`] |
+//! | Labels | [`components`], [`keep_largest`], [`remove_small`], [`fill_holes`] |
 //!
 //! These rules hold for every function:
 //!

@@ -93,6 +93,12 @@ def _both(code: str) -> dict[str, str]:
     return {"python": code, "julia": code}
 
 
+_WEIGHTS = {
+    "c++": "options.weights = {2}; options.weight_labels = {7};",
+    "python": "weights={7: 2}",
+    "julia": "weights=[7 => 2]",
+}
+
 DIFFERENCES: tuple[Spelling | Absence | Default, ...] = (
     Spelling("ContextOptions.device_id", "It is part of the device's name.", _both('device="cuda:1"'), (1,)),
     Spelling("CompareOptions.labels", "An empty list means no rows.", _both("labels=[]"), (), only_this_value=True),
@@ -141,6 +147,25 @@ DIFFERENCES: tuple[Spelling | Absence | Default, ...] = (
     Spelling("ScoreOptions.score", "It is the positional argument `kind`.", {"julia": ":foreground"}, (1,)),
     Absence("ExtractOptions.first", "`indices` and `batches` choose the patches.", ("python",)),
     Spelling("ExtractOptions.first", "Indices count from 1.", {"julia": "first=1"}, (0,)),
+    Spelling(
+        "ExtractOptions.convert",
+        "`dtype` sets it, and so does any scaling.",
+        {"python": "dtype='float32'", "julia": "dtype=Float32"},
+        (1,),
+    ),
+    Default("WindowsOptions.overlap", "It is 0.5, which means the same as none.", ("python", "julia"), (0.5, 0.5, 0.5)),
+    Default("StitcherOptions.blend", 'It is "gaussian".', ("python", "julia"), (1,)),
+    Default("SampleOptions.seed", "It is fresh.", ("python", "julia"), is_random=True),
+    Spelling("SampleOptions.weights", "They are the values of `weights`.", _WEIGHTS, (2,)),
+    Spelling("SampleOptions.weight_labels", "They are its keys. C++ sets both lists.", _WEIGHTS, (7,)),
+    Spelling("LabelStatsOptions.labels", "They are `ids`, since `labels` is the map.", _both("ids=[7]"), (7,)),
+    Spelling("LabelShapesOptions.labels", "They are `ids`, since `labels` is the map.", _both("ids=[7]"), (7,)),
+    Spelling(
+        "LabelShapesOptions.slice_axis",
+        "Python also counts axes from the end, and Julia from 1.",
+        {"python": "slice_axis=-1", "julia": "slice_axis=3"},
+        (2,),
+    ),
     Spelling("StitchOptions.first", "Indices count from 1.", {"julia": "first=1"}, (0,)),
     Spelling("WriteBackOptions.first", "Indices count from 1.", {"julia": "first=1"}, (0,)),
 )

@@ -10,12 +10,18 @@ use medvox::ffi::distances::lesions::*;
 use medvox::ffi::distances::morphological::*;
 use medvox::ffi::distances::overlaps::*;
 use medvox::ffi::distances::transform::*;
+use medvox::ffi::labels::clean_up::*;
 use medvox::ffi::labels::components::*;
+use medvox::ffi::patches::argmax::*;
 use medvox::ffi::patches::grid::*;
 use medvox::ffi::patches::pad::*;
 use medvox::ffi::patches::patch::*;
+use medvox::ffi::patches::sample::*;
+use medvox::ffi::patches::stitcher::*;
+use medvox::ffi::patches::windows::*;
 use medvox::ffi::stats::case::*;
 use medvox::ffi::stats::label_stats::*;
+use medvox::ffi::stats::shapes::*;
 use medvox::ffi::stats::summary::*;
 use medvox::ffi::status::*;
 use medvox::ffi::table::*;
@@ -59,6 +65,7 @@ struct Handles {
     grids: [*mut medvox_grid; 2],
     case: *mut medvox_case,
     summary: *mut medvox_summary,
+    stitcher: *mut medvox_stitcher,
 }
 
 impl Drop for Handles {
@@ -67,6 +74,7 @@ impl Drop for Handles {
         unsafe {
             self.tables.into_iter().for_each(|table| medvox_table_free(table));
             self.grids.into_iter().for_each(|grid| medvox_grid_free(grid));
+            medvox_stitcher_free(self.stitcher);
             medvox_case_free(self.case);
             medvox_summary_free(self.summary);
             medvox_context_free(self.context);
@@ -82,6 +90,7 @@ pub fn check(bytes: &[u8]) {
         grids: [null_mut(); 2],
         case: null_mut(),
         summary: null_mut(),
+        stitcher: null_mut(),
     };
     let one_thread = medvox_context_options {
         struct_size: size_of::<medvox_context_options>(),
@@ -93,7 +102,7 @@ pub fn check(bytes: &[u8]) {
     assert!(call!(medvox_context_new(&one_thread, &mut h.context)));
     let rank = 2 + d.below(2);
     let (shape, axes) = (d.shape(rank), if d.rarely() { d.choice(5) } else { rank as i32 });
-    [compare, statistics, label_map, patches, pad][d.below(5)](d, h, &shape, axes);
+    [compare, statistics, label_map, patches, pad, shapes, clean_up, inference][d.below(8)](d, h, &shape, axes);
     h.tables.into_iter().for_each(|table| spell(d, table));
 }
 
@@ -192,7 +201,7 @@ fn statistics(d: &mut Draw, h: &mut Handles, shape: &[i64], axes: i32) {
     let channels = d.below(2);
     let image = after(d, channels, shape);
     let (image, labels, spacing) = (tensor(d, &image), tensor(d, shape), d.floats(3));
-    let (percentiles, histograms) = (d.below(4), d.below(3));
+    let [percentiles, histograms, rows, regions] = [4, 3, 4, 3].map(|end| d.below(end));
     let options = options!(
         d,
         medvox_label_stats_options {
@@ -200,7 +209,11 @@ fn statistics(d: &mut Draw, h: &mut Handles, shape: &[i64], axes: i32) {
             percentile_count: percentiles,
             ignore: d.integer(),
             has_ignore: d.choice(2),
-            nan: d.choice(2)
+            nan: d.choice(2),
+            labels: d.integers(rows),
+            label_count: rows,
+            region_sizes: d.integers(regions),
+            region_count: regions
         }
     );
     call!(medvox_label_stats(h.context, &image, &labels, axes, spacing, options, &mut h.tables[0], null()));
@@ -326,18 +339,30 @@ fn patches(d: &mut Draw, h: &mut Handles, shape: &[i64], axes: i32) {
     let (has_first, channels, dtype) = (d.below(2), d.below(2), d.dtype());
     let image = after(d, channels, shape);
     let batch = [[length(grid), count][has_first] as i64];
-    let stack = [&batch, &image[..channels], &patch[..shape.len()]].concat();
-    let (out, image, stack) = (tensor(d, &image), d.tensor(&image, dtype), d.tensor(&stack, dtype));
+    let stack_shape = [&batch, &image[..channels], &patch[..shape.len()]].concat();
+    let (out, image, stack) = (tensor(d, &image), d.tensor(&image, dtype), d.tensor(&stack_shape, dtype));
     let (has_first, first) = (has_first as i32, d.integer() as usize);
     let options = options!(
         d,
         medvox_extract_options { pad: d.choice(6), has_first: has_first, first: first, fill: d.float().floor() }
     );
     call!(medvox_grid_extract(h.context, grid, &image, options, &stack, null()));
+    let ([clip, subtract, divide], converted) = ([(); 3].map(|()| d.below(3)), tensor(d, &stack_shape));
+    let options = &medvox_extract_options {
+        convert: d.choice(2),
+        clip: d.floats(2 * clip),
+        clip_count: clip,
+        subtract: d.floats(subtract),
+        subtract_count: subtract,
+        divide: d.floats(divide),
+        divide_count: divide,
+        ..*options
+    };
+    call!(medvox_grid_extract(h.context, grid, &image, options, &converted, null()));
     let options = options!(
         d,
         medvox_stitch_options {
-            blend: d.choice(3),
+            blend: d.choice(5),
             has_first: has_first,
             first: first,
             sigma: d.float(),
@@ -363,4 +388,78 @@ fn pad(d: &mut Draw, h: &mut Handles, shape: &[i64], _: i32) {
     let options =
         options!(d, medvox_pad_options { pad: d.choice(10), fill: d.float().floor(), fill_integer: d.integer() });
     call!(medvox_pad(h.context, &image, d.integers(8), options, &out, null()));
+}
+
+fn shapes(d: &mut Draw, h: &mut Handles, shape: &[i64], axes: i32) {
+    let (labels, spacing, [rows, regions, has_axis]) =
+        (tensor(d, shape), d.floats(3), [4, 3, 2].map(|end| d.below(end)));
+    let options = options!(
+        d,
+        medvox_label_shapes_options {
+            labels: d.integers(rows),
+            label_count: rows,
+            region_sizes: d.integers(regions),
+            region_count: regions,
+            components: d.choice(2),
+            connectivity: [0, 4, 6, 18][d.below(4)],
+            diameter: d.choice(2),
+            has_slice_axis: has_axis as i32,
+            slice_axis: if has_axis == 0 { 0 } else { d.choice(3) }
+        }
+    );
+    call!(medvox_label_shapes(h.context, &labels, axes, spacing, options, &mut h.tables[0], null()));
+}
+
+fn clean_up(d: &mut Draw, h: &mut Handles, shape: &[i64], axes: i32) {
+    let (dtype, labels) = (d.dtype(), d.below(3));
+    let (map, other) = (d.tensor(shape, dtype), d.tensor(shape, dtype));
+    let out = [&other, &map][d.below(2)];
+    let options = options!(
+        d,
+        medvox_clean_up_options {
+            connectivity: [0, 4, 6, 8, 18, 26][d.below(6)],
+            labels: d.integers(labels),
+            label_count: labels
+        }
+    );
+    call!(medvox_fill_holes(h.context, &map, axes, options, out, null()));
+    call!(medvox_remove_small(h.context, &map, axes, d.floats(3), d.float(), options, out, null()));
+    call!(medvox_keep_largest(h.context, &map, axes, d.integer() as usize, options, out, null()));
+}
+
+/// Windows or drawn patches, through a stitcher.
+fn inference(d: &mut Draw, h: &mut Handles, shape: &[i64], axes: i32) {
+    let (size, labels, [count, weights, channels]) =
+        (d.integers(4), tensor(d, shape), [6, 3, 4].map(|end| d.below(end)));
+    if d.below(2) == 0 {
+        let (lengths, overlap) = (d.list(&[shape, &[1, 1]].concat()), d.floats(4));
+        let options = options!(d, medvox_windows_options { convention: d.choice(2), overlap: overlap });
+        call!(medvox_grid_windows(axes, lengths, size, options, &mut h.grids[0]));
+    } else {
+        let options = options!(
+            d,
+            medvox_sample_options {
+                weights: d.floats(weights),
+                weight_labels: d.integers(weights),
+                weight_count: weights,
+                seed: d.any()
+            }
+        );
+        let centres = d.room(3 * count);
+        call!(medvox_grid_sample(h.context, &labels, axes, size, count, options, centres, &mut h.grids[0], null()));
+    }
+    let values = tensor(d, &[&[channels as i64], shape].concat());
+    call!(medvox_argmax(h.context, &values, &labels, null()));
+
+    let (mut patch, output) = ([0; 4], d.choice(2));
+    call!(medvox_grid_geometry(h.grids[0], null_mut(), patch.as_mut_ptr(), null_mut(), null_mut()));
+    let options =
+        options!(d, medvox_stitcher_options { blend: d.choice(5), output: output, sigma: d.float(), fill: d.float() });
+    call!(medvox_stitcher_new(h.grids[0], channels, options, &mut h.stitcher));
+    for _ in 0..d.below(6) {
+        let batch = [&[d.below(4) as i64, channels as i64], &patch[..shape.len()]].concat();
+        let (batch, out) = (tensor(d, &batch), if output == 0 { &values } else { &labels });
+        call!(medvox_stitcher_add(h.context, h.stitcher, &batch, out, null()));
+        call!(medvox_stitcher_finish(h.stitcher));
+    }
 }

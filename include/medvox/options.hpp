@@ -173,6 +173,25 @@ enum class Blend : std::int32_t {
   gaussian = MEDVOX_BLEND_GAUSSIAN,
   // The one whose centre is nearest, in voxels; the earliest of equals.
   crop = MEDVOX_BLEND_CROP,
+  // The Gaussian of MONAI's sliding windows, whose weights are at least 0.001.
+  monai = MEDVOX_BLEND_MONAI,
+  // The Gaussian of nnU-Net. Its peak is 10, at half the size rounded down. Its weights are rounded to float16, and
+  // those that become 0 take the least of the others.
+  nnunet = MEDVOX_BLEND_NNUNET,
+};
+
+enum class Stitched : std::int32_t {
+  // The blend of the patches, as from `medvox_grid_stitch`.
+  values = MEDVOX_STITCHED_VALUES,
+  // The largest channel of that blend, as from `medvox_argmax`. A voxel that no patch covers gets 0.
+  labels = MEDVOX_STITCHED_LABELS,
+};
+
+enum class Sliding : std::int32_t {
+  // As MONAI: the stride is rounded down, and the last window is moved back to end with the axis.
+  monai = MEDVOX_SLIDING_MONAI,
+  // As nnU-Net: the fewest windows that overlap by at least so much, spread evenly.
+  nnunet = MEDVOX_SLIDING_NNUNET,
 };
 
 struct AggregateOptions {
@@ -197,6 +216,13 @@ struct CaseStatsOptions {
   bool keep_first_axis = false;
   // None, one for all channels, or one for each.
   std::vector<Histogram> histograms{};
+};
+
+struct CleanUpOptions {
+  // A voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26, but for holes 4 or 6.
+  int connectivity = 0;
+  // The labels that are cleaned. If empty: every label.
+  std::vector<std::int64_t> labels{};
 };
 
 struct CompareOptions {
@@ -272,10 +298,18 @@ struct DistanceTransformOptions {
 struct ExtractOptions {
   // What lies outside the image: any mode that does not compute its values.
   Pad pad = Pad::constant;
-  // For constant padding and for fillers.
+  // For constant padding and for fillers. It is not clipped or scaled.
   Fill fill = 0;
   // Makes `patches` a batch: as many as it holds, from this index of the grid.
   std::optional<std::size_t> first{};
+  // Whether to let the patches have another type than the image.
+  bool convert = false;
+  // The lowest and highest value that a voxel keeps: none, one pair, or one for each channel.
+  std::vector<double> clip{};
+  // What is subtracted after that: nothing, one value, or one for each channel.
+  std::vector<double> subtract{};
+  // What the rest is divided by: nothing, one value, or one for each channel.
+  std::vector<double> divide{};
 };
 
 struct GridOptions {
@@ -296,13 +330,34 @@ struct GridOptions {
   std::uint64_t seed = 0;
 };
 
+struct LabelShapesOptions {
+  // The rows, in order, whether the map holds them or not. If empty: each label that it holds, but 0.
+  std::vector<std::int64_t> labels{};
+  // Each row is then the union of a region's labels, and its `label` is the region's position, from 0. If empty: no
+  // regions.
+  std::vector<Region> regions{};
+  // Whether to give a row to each connected component, in place of each label or region.
+  bool components = false;
+  // For components, a voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
+  int connectivity = 0;
+  // Whether to add the column `diameter`.
+  bool diameter = false;
+  // Adds the column `slice_diameter`, for the slices across this axis of a 3D map.
+  std::optional<int> slice_axis{};
+};
+
 struct LabelStatsOptions {
   // Each from 0 to 100 adds a column such as `p90`. Default: 0.5, 10, 90, 99.5.
   std::vector<double> percentiles{0.5, 10, 90, 99.5};
-  // A label that gets no row.
+  // A label whose voxels count for nothing. It gets no row, unless `labels` asks for one.
   std::optional<std::int64_t> ignore{};
   // What NaN voxels do to the figures.
   NanPolicy nan = NanPolicy::omit;
+  // The rows, in order, whether the map holds them or not. If empty: each label that it holds.
+  std::vector<std::int64_t> labels{};
+  // Each row is then the union of a region's labels, and its `label` is the region's position, from 0. If empty: no
+  // regions.
+  std::vector<Region> regions{};
 };
 
 struct LesionOptions {
@@ -344,6 +399,16 @@ struct PadOptions {
   Fill fill = 0;
 };
 
+struct SampleOptions {
+  // The weight of each of `weight_labels`; any other label is never drawn. If empty: there are two classes of equal
+  // weight, 0 and not 0.
+  std::vector<double> weights{};
+  // The labels that have `weights`. If empty: there are no weights.
+  std::vector<std::int64_t> weight_labels{};
+  // A seed gives the same draws on every platform, on both back ends and in every version.
+  std::uint64_t seed = 0;
+};
+
 struct ScoreOptions {
   // What is measured of each patch.
   Score score = Score::sum;
@@ -379,6 +444,24 @@ struct StitchOptions {
   std::optional<std::size_t> first{};
 };
 
+struct StitcherOptions {
+  // How the patches that cover a voxel make its value.
+  Blend blend = Blend::mean;
+  // What is made of them.
+  Stitched output = Stitched::values;
+  // The Gaussian's sigma, as a share of the patch's size on each axis. Default: 0.125.
+  double sigma = 0.125;
+  // The value of voxels that no patch covers.
+  Fill fill = 0;
+};
+
+struct WindowsOptions {
+  // Whose windows they are.
+  Sliding convention = Sliding::monai;
+  // One for each spatial axis. The share of a window that the next has too, from 0 to below 1. If empty: 0.5.
+  std::vector<double> overlap{};
+};
+
 struct WriteBackOptions {
   // Makes `patches` a batch: as many as it holds, from this index of the grid.
   std::optional<std::size_t> first{};
@@ -405,6 +488,15 @@ inline Packed<medvox_case_stats_options> pack(const CaseStatsOptions& options) {
   raw.connectivity = options.connectivity;
   raw.keep_first_axis = options.keep_first_axis;
   set_histograms(packed, options.histograms);
+  return packed;
+}
+
+inline Packed<medvox_clean_up_options> pack(const CleanUpOptions& options) {
+  Packed<medvox_clean_up_options> packed;
+  auto& raw = packed.raw;
+  raw.connectivity = options.connectivity;
+  raw.label_count = options.labels.size();
+  raw.labels = null_or("labels", options.labels, raw.label_count);
   return packed;
 }
 
@@ -470,6 +562,13 @@ inline Packed<medvox_extract_options> pack(const ExtractOptions& options) {
   set(raw.has_first, raw.first, options.first);
   raw.fill = options.fill.real();
   raw.fill_integer = options.fill.integer();
+  raw.convert = options.convert;
+  raw.clip_count = options.clip.size() / 2;
+  raw.clip = null_or("clip", options.clip, raw.clip_count * 2);
+  raw.subtract_count = options.subtract.size();
+  raw.subtract = null_or("subtract", options.subtract, raw.subtract_count);
+  raw.divide_count = options.divide.size();
+  raw.divide = null_or("divide", options.divide, raw.divide_count);
   return packed;
 }
 
@@ -486,6 +585,19 @@ inline Packed<medvox_grid_options> pack(const GridOptions& options, std::size_t 
   return packed;
 }
 
+inline Packed<medvox_label_shapes_options> pack(const LabelShapesOptions& options) {
+  Packed<medvox_label_shapes_options> packed;
+  auto& raw = packed.raw;
+  raw.label_count = options.labels.size();
+  raw.labels = null_or("labels", options.labels, raw.label_count);
+  set_regions(packed, options.regions);
+  raw.components = options.components;
+  raw.connectivity = options.connectivity;
+  raw.diameter = options.diameter;
+  set(raw.has_slice_axis, raw.slice_axis, options.slice_axis);
+  return packed;
+}
+
 inline Packed<medvox_label_stats_options> pack(const LabelStatsOptions& options) {
   Packed<medvox_label_stats_options> packed;
   auto& raw = packed.raw;
@@ -493,6 +605,9 @@ inline Packed<medvox_label_stats_options> pack(const LabelStatsOptions& options)
   raw.percentiles = never_null(options.percentiles);
   set(raw.has_ignore, raw.ignore, options.ignore);
   raw.nan = code(options.nan);
+  raw.label_count = options.labels.size();
+  raw.labels = null_or("labels", options.labels, raw.label_count);
+  set_regions(packed, options.regions);
   return packed;
 }
 
@@ -534,6 +649,16 @@ inline Packed<medvox_pad_options> pack(const PadOptions& options) {
   return packed;
 }
 
+inline Packed<medvox_sample_options> pack(const SampleOptions& options) {
+  Packed<medvox_sample_options> packed;
+  auto& raw = packed.raw;
+  raw.weight_count = options.weights.size();
+  raw.weights = null_or("weights", options.weights, raw.weight_count);
+  raw.weight_labels = null_or("weight_labels", options.weight_labels, raw.weight_count);
+  raw.seed = options.seed;
+  return packed;
+}
+
 inline Packed<medvox_score_options> pack(const ScoreOptions& options) {
   Packed<medvox_score_options> packed;
   auto& raw = packed.raw;
@@ -564,6 +689,25 @@ inline Packed<medvox_stitch_options> pack(const StitchOptions& options) {
   raw.sigma = not_zero("sigma", options.sigma);
   raw.fill = options.fill.real();
   raw.fill_integer = options.fill.integer();
+  return packed;
+}
+
+inline Packed<medvox_stitcher_options> pack(const StitcherOptions& options) {
+  Packed<medvox_stitcher_options> packed;
+  auto& raw = packed.raw;
+  raw.blend = code(options.blend);
+  raw.output = code(options.output);
+  raw.sigma = not_zero("sigma", options.sigma);
+  raw.fill = options.fill.real();
+  raw.fill_integer = options.fill.integer();
+  return packed;
+}
+
+inline Packed<medvox_windows_options> pack(const WindowsOptions& options, std::size_t axes) {
+  Packed<medvox_windows_options> packed;
+  auto& raw = packed.raw;
+  raw.convention = code(options.convention);
+  raw.overlap = null_or("overlap", options.overlap, axes);
   return packed;
 }
 

@@ -32,6 +32,8 @@ struct Patch {
   std::int64_t index = 0;  // in the grid that it was taken from, or `filler`
 };
 
+struct Sample;
+
 // A list of patches of one size, for images of one shape. It never changes.
 class Grid {
  public:
@@ -58,6 +60,18 @@ class Grid {
     const auto axes = static_cast<std::int32_t>(shape.size());
     return make(medvox_grid_new_at, axes, shape.data(), patch.data(), flat.data(), locations.size());
   }
+
+  // The sliding windows that MONAI or nnU-Net would give a model.
+  static Grid windows(const AnyShape& shape, const AnyShape& patch, const WindowsOptions& options = {}) {
+    const std::size_t axes = shape.size();
+    detail::require_length("patch", patch.size(), axes);
+    return make(medvox_grid_windows, static_cast<std::int32_t>(axes), shape.data(), patch.data(),
+                detail::pack(options, axes).get());
+  }
+
+  // `count` patches round voxels of `labels`, which are drawn by the weight of their class.
+  static Sample sample(const Context& context, const Tensor& labels, const AnyShape& patch, std::size_t count,
+                       const SampleOptions& options = {}, const Call& call = {});
 
   Grid subset(const std::vector<std::int64_t>& indices) const {
     return make(medvox_grid_subset, get(), indices.data(), indices.size());
@@ -121,7 +135,8 @@ class Grid {
   Iterator begin() const noexcept { return {this, 0}; }
   Iterator end() const noexcept { return {this, size()}; }
 
-  // Copies the patches of `image` into `patches`, of shape (N, patch...) or (N, C, patch...).
+  // Copies the patches of `image` into `patches`, of shape (N, patch...) or (N, C, patch...). The options can clip,
+  // normalise and convert them on the way.
   void extract(const Context& context, const Tensor& image, const MutableTensor& patches,
                const ExtractOptions& options = {}, const Call& call = {}) const {
     detail::run(call, medvox_grid_extract, context.get(), get(), detail::Pass(image), detail::pack(options).get(),
@@ -175,6 +190,27 @@ class Grid {
 
   std::shared_ptr<medvox_grid> handle_;
 };
+
+struct Sample {
+  Grid grid;
+  std::vector<Shape> centres;  // the voxel that was drawn for each patch
+};
+
+inline Sample Grid::sample(const Context& context, const Tensor& labels, const AnyShape& patch, std::size_t count,
+                           const SampleOptions& options, const Call& call) {
+  const std::size_t axes = labels.shape().size();
+  detail::require_length("patch", patch.size(), axes);
+  if (axes > 0 && count > Shape().max_size() / axes) {
+    throw Error(Status::overflow, "count is " + std::to_string(count) + ", too many");
+  }
+  std::vector<std::int64_t> flat(count * axes);
+  detail::Made<medvox_grid, medvox_grid_free> made;
+  detail::run(call, medvox_grid_sample, context.get(), detail::Pass(labels), static_cast<std::int32_t>(axes),
+              patch.data(), count, detail::pack(options).get(), flat.data(), &made.raw);
+  Sample drawn{Grid(made.take()), {}};
+  for (std::size_t i = 0; i < count; ++i) drawn.centres.emplace_back(&flat[i * axes], &flat[i * axes] + axes);
+  return drawn;
+}
 
 // Pads as `numpy.pad` does. `before` has a width for each axis; what is left of the shape of `out` is the width after.
 inline void pad(const Context& context, const Tensor& image, const AnyShape& before, const MutableTensor& out,

@@ -48,6 +48,13 @@ inline Table label_stats(const Context& context, const Tensor& image, const Tens
                           spacing.spatial_axes(), detail::steps(spacing), detail::pack(options).get());
 }
 
+// A row for each label, region or component: `volume`, `area`, `sphericity`, `axis_major`, `elongation` and more.
+inline Table label_shapes(const Context& context, const Tensor& labels, const Spacing& spacing,
+                          const LabelShapesOptions& options = {}, const Call& call = {}) {
+  return detail::tabulate(call, medvox_label_shapes, context.get(), detail::Pass(labels), spacing.spatial_axes(),
+                          detail::steps(spacing), detail::pack(options).get());
+}
+
 // A row for each connected component: `label`, `component`, `count`, `volume` and its box.
 inline Table components(const Context& context, const Tensor& labels, const Spacing& spacing,
                         const ComponentsOptions& options = {}, const Call& call = {}) {

@@ -45,8 +45,8 @@ pub(super) fn output<'a, T: Element, D: Dimension>(
 ) -> Result<ViewMut<'a>> {
     let data = array.as_mut_ptr().cast();
     // SAFETY: the array borrows these elements uniquely for `'a`. Any bits make a valid element, except for `bool`. An
-    // operation writes to that only the elements of a `bool` input, a fill that it has checked, or a value between two
-    // such, and these are all 0 or 1.
+    // operation writes to that only the elements of a `bool` input, a fill that it has checked, a value between two
+    // such, or one that `Truth` has made, and these are all 0 or 1.
     unsafe { ViewMut::new(View::new(name, data, T::DTYPE, Place::Host, array.shape(), Some(array.strides()))?, inputs) }
 }
 

@@ -20,10 +20,10 @@ pub use distances::{
     aggregate, compare, distance_transform, morphological_hausdorff, morphological_hausdorff_map, surface_points,
 };
 pub use error::{Error, Result};
-pub use labels::{components, components_map};
+pub use labels::{components, components_map, fill_holes, keep_largest, remove_small};
 pub use lesions::{LesionComparison, compare_lesions, overlaps};
-pub use patches::{FILLER, Grid, pad};
-pub use stats::{Case, Summary, case_stats, label_stats};
+pub use patches::{FILLER, Grid, Stitcher, argmax, pad};
+pub use stats::{Case, Summary, case_stats, label_shapes, label_stats};
 pub use table::{Column, Table};
 
 #[doc(inline)]

@@ -11,7 +11,7 @@ use super::error::{Result, guard};
 use super::spacing::spacing_of;
 use super::table::Table;
 use crate::model::Progress;
-use crate::model::options::{CaseStatsOptions, LabelStatsOptions};
+use crate::model::options::{CaseStatsOptions, LabelShapesOptions, LabelStatsOptions};
 use crate::model::stats::summary;
 use crate::model::stats::summary::format::{Kind, decode, encode};
 use crate::ops::stats;
@@ -40,7 +40,31 @@ pub fn label_stats<'c>(
 ) -> Result<Table> {
     call.into().run(|call| {
         let (image, labels) = (input("image", image)?, input("labels", labels)?);
-        stats::label_stats(call, image, labels, spacing_of(spacing)?, options).map(Table::new)
+        stats::label_stats::table(call, image, labels, spacing_of(spacing)?, options).map(Table::new)
+    })
+}
+
+/// The size and shape of each label but 0, or of each region or component.
+///
+/// The columns include `volume`, `area`, `sphericity`, the principal axes, and on request `diameter` and
+/// `slice_diameter`. `docs/shapes.md` defines them all.
+///
+/// ```
+/// use medvox::{Context, LabelShapesOptions, ndarray::array};
+///
+/// let (labels, options) = (array![[5u8, 5, 5], [0, 0, 0]], LabelShapesOptions::default().diameter(true));
+/// let table = medvox::label_shapes(&Context::default(), labels.view(), &[1.0, 2.0], &options)?;
+/// assert_eq!((table.float64("volume")?, table.float64("diameter")?), (&[6.0][..], &[6.0][..]));
+/// # Ok::<(), medvox::Error>(())
+/// ```
+pub fn label_shapes<'c>(
+    call: impl Into<Call<'c>>,
+    labels: ArrayView<'_, impl Element, impl Dimension>,
+    spacing: &[f64],
+    options: &LabelShapesOptions,
+) -> Result<Table> {
+    call.into().run(|call| {
+        stats::shapes::table(call, &input("labels", labels)?, spacing_of(spacing)?, options).map(Table::new)
     })
 }
 

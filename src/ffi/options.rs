@@ -8,18 +8,24 @@ use super::distances::lesions::medvox_lesion_options;
 use super::distances::morphological::medvox_morphological_hausdorff_options;
 use super::distances::overlaps::medvox_overlaps_options;
 use super::distances::transform::medvox_distance_transform_options;
+use super::labels::clean_up::medvox_clean_up_options;
 use super::labels::components::medvox_components_options;
 use super::patches::grid::{medvox_grid_options, medvox_select_options};
 use super::patches::pad::medvox_pad_options;
 use super::patches::patch::{
     medvox_extract_options, medvox_score_options, medvox_stitch_options, medvox_write_back_options,
 };
+use super::patches::sample::medvox_sample_options;
+use super::patches::stitcher::medvox_stitcher_options;
+use super::patches::windows::medvox_windows_options;
 use super::stats::case::medvox_case_stats_options;
 use super::stats::label_stats::medvox_label_stats_options;
+use super::stats::shapes::medvox_label_shapes_options;
 use crate::model::options::{
-    AggregateOptions, CaseStatsOptions, CompareOptions, ComponentsOptions, ContextOptions, DistanceTransformOptions,
-    ExtractOptions, GridOptions, LabelStatsOptions, LesionOptions, MorphologicalHausdorffOptions, OverlapsOptions,
-    PadOptions, ScoreOptions, SelectOptions, StitchOptions, WriteBackOptions,
+    AggregateOptions, CaseStatsOptions, CleanUpOptions, CompareOptions, ComponentsOptions, ContextOptions,
+    DistanceTransformOptions, ExtractOptions, GridOptions, LabelShapesOptions, LabelStatsOptions, LesionOptions,
+    MorphologicalHausdorffOptions, OverlapsOptions, PadOptions, SampleOptions, ScoreOptions, SelectOptions,
+    StitchOptions, StitcherOptions, WindowsOptions, WriteBackOptions,
 };
 use crate::model::patches::fill::Fill;
 use crate::model::{Result, alloc};
@@ -58,6 +64,18 @@ pub unsafe fn case_stats(pointer: *const medvox_case_stats_options) -> Result<Ca
             )?
             .map(alloc::copied)
             .transpose()?,
+        })
+    }
+}
+
+pub unsafe fn clean_up(pointer: *const medvox_clean_up_options) -> Result<CleanUpOptions> {
+    // SAFETY: the struct and each list in it are null, or as long as the header says.
+    unsafe {
+        let raw = args::options("options", pointer)?;
+        args::reserved("options", raw.reserved)?;
+        Ok(CleanUpOptions {
+            connectivity: raw.connectivity,
+            labels: args::optional_list("labels", raw.labels, raw.label_count)?.map(alloc::copied).transpose()?,
         })
     }
 }
@@ -142,10 +160,15 @@ pub unsafe fn extract(pointer: *const medvox_extract_options) -> Result<ExtractO
     // SAFETY: the struct and each list in it are null, or as long as the header says.
     unsafe {
         let raw = args::options("options", pointer)?;
+        args::reserved("options", raw.reserved)?;
         Ok(ExtractOptions {
             pad: args::choice("pad", raw.pad)?,
             first: args::flagged("first", args::flag("has_first", raw.has_first)?, raw.first)?,
             fill: Fill { real: raw.fill, integer: raw.fill_integer },
+            convert: args::flag("convert", raw.convert)?,
+            clip: alloc::copied(args::list("clip", raw.clip.cast(), raw.clip_count)?)?,
+            subtract: alloc::copied(args::list("subtract", raw.subtract, raw.subtract_count)?)?,
+            divide: alloc::copied(args::list("divide", raw.divide, raw.divide_count)?)?,
         })
     }
 }
@@ -167,10 +190,32 @@ pub unsafe fn grid(pointer: *const medvox_grid_options, axes: usize) -> Result<G
     }
 }
 
+pub unsafe fn label_shapes(pointer: *const medvox_label_shapes_options) -> Result<LabelShapesOptions> {
+    // SAFETY: the struct and each list in it are null, or as long as the header says.
+    unsafe {
+        let raw = args::options("options", pointer)?;
+        args::reserved("options", raw.reserved)?;
+        let ids = args::optional_list("labels", raw.labels, raw.label_count)?;
+        let regions = args::regions(ids, raw.region_sizes, raw.region_names, raw.region_count)?;
+        let labels = ids.filter(|_| regions.is_none()).map(alloc::copied).transpose()?;
+        Ok(LabelShapesOptions {
+            labels,
+            regions,
+            components: args::flag("components", raw.components)?,
+            connectivity: raw.connectivity,
+            diameter: args::flag("diameter", raw.diameter)?,
+            slice_axis: args::flagged("slice_axis", args::flag("has_slice_axis", raw.has_slice_axis)?, raw.slice_axis)?,
+        })
+    }
+}
+
 pub unsafe fn label_stats(pointer: *const medvox_label_stats_options) -> Result<LabelStatsOptions> {
     // SAFETY: the struct and each list in it are null, or as long as the header says.
     unsafe {
         let raw = args::options("options", pointer)?;
+        let ids = args::optional_list("labels", raw.labels, raw.label_count)?;
+        let regions = args::regions(ids, raw.region_sizes, raw.region_names, raw.region_count)?;
+        let labels = ids.filter(|_| regions.is_none()).map(alloc::copied).transpose()?;
         Ok(LabelStatsOptions {
             percentiles: alloc::copied(
                 args::optional_list("percentiles", raw.percentiles, raw.percentile_count)?
@@ -178,6 +223,8 @@ pub unsafe fn label_stats(pointer: *const medvox_label_stats_options) -> Result<
             )?,
             ignore: args::flag("has_ignore", raw.has_ignore)?.then_some(raw.ignore),
             nan: args::choice("nan", raw.nan)?,
+            labels,
+            regions,
         })
     }
 }
@@ -229,6 +276,20 @@ pub unsafe fn pad(pointer: *const medvox_pad_options) -> Result<PadOptions> {
     }
 }
 
+pub unsafe fn sample(pointer: *const medvox_sample_options) -> Result<SampleOptions> {
+    // SAFETY: the struct and each list in it are null, or as long as the header says.
+    unsafe {
+        let raw = args::options("options", pointer)?;
+        Ok(SampleOptions {
+            weights: args::optional_list("weights", raw.weights, raw.weight_count)?.map(alloc::copied).transpose()?,
+            weight_labels: args::nullable_list("weight_labels", raw.weight_labels, raw.weight_count)?
+                .map(alloc::copied)
+                .transpose()?,
+            seed: raw.seed,
+        })
+    }
+}
+
 pub unsafe fn score(pointer: *const medvox_score_options) -> Result<ScoreOptions> {
     // SAFETY: the struct and each list in it are null, or as long as the header says.
     unsafe {
@@ -266,6 +327,31 @@ pub unsafe fn stitch(pointer: *const medvox_stitch_options) -> Result<StitchOpti
             first: args::flagged("first", args::flag("has_first", raw.has_first)?, raw.first)?,
             sigma: if raw.sigma == 0.0 { 0.125 } else { raw.sigma },
             fill: Fill { real: raw.fill, integer: raw.fill_integer },
+        })
+    }
+}
+
+pub unsafe fn stitcher(pointer: *const medvox_stitcher_options) -> Result<StitcherOptions> {
+    // SAFETY: the struct and each list in it are null, or as long as the header says.
+    unsafe {
+        let raw = args::options("options", pointer)?;
+        Ok(StitcherOptions {
+            blend: args::choice("blend", raw.blend)?,
+            output: args::choice("output", raw.output)?,
+            sigma: if raw.sigma == 0.0 { 0.125 } else { raw.sigma },
+            fill: Fill { real: raw.fill, integer: raw.fill_integer },
+        })
+    }
+}
+
+pub unsafe fn windows(pointer: *const medvox_windows_options, axes: usize) -> Result<WindowsOptions> {
+    // SAFETY: the struct and each list in it are null, or as long as the header says.
+    unsafe {
+        let raw = args::options("options", pointer)?;
+        args::reserved("options", raw.reserved)?;
+        Ok(WindowsOptions {
+            convention: args::choice("convention", raw.convention)?,
+            overlap: args::nullable_list("overlap", raw.overlap, axes)?.map(<[_]>::to_vec),
         })
     }
 }

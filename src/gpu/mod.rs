@@ -15,6 +15,7 @@ pub use runtime::buffer::{Buffer, Download, Span};
 pub use runtime::driver::{Stream, device_count, ensure_device};
 pub use runtime::kernel::{Extent, Kernel, WARP};
 pub use runtime::pointer::Ptr;
+pub use runtime::resident::Resident;
 pub use runtime::scratch::Pool;
 pub use runtime::session::Session;
 pub use runtime::staging::{Input, Output, Temporary};

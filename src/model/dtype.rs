@@ -37,6 +37,16 @@ impl DType {
         matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
     }
 
+    /// The least and the greatest value of an integer type or of bool.
+    pub fn whole_range(self) -> [i128; 2] {
+        let bits = 8 * self.size();
+        match self {
+            Self::Bool => [0, 1],
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => [-(1 << (bits - 1)), (1 << (bits - 1)) - 1],
+            _ => [0, (1 << bits) - 1],
+        }
+    }
+
     pub fn name(self) -> &'static str {
         const NAMES: [&str; 13] = [
             "bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "bfloat16",

@@ -331,10 +331,53 @@ pub enum Blend {
     Gaussian = 1,
     /// The one whose centre is nearest, in voxels; the earliest of equals.
     Crop = 2,
+    /// The Gaussian of MONAI's sliding windows, whose weights are at least 0.001.
+    Monai = 3,
+    /// The Gaussian of nnU-Net. Its peak is 10, at half the size rounded down. Its weights are rounded to float16, and
+    /// those that become 0 take the least of the others.
+    Nnunet = 4,
 }
 
 impl Choice for Blend {
-    const ALL: &[(Self, &str)] = &[(Self::Mean, "mean"), (Self::Gaussian, "gaussian"), (Self::Crop, "crop")];
+    const ALL: &[(Self, &str)] = &[
+        (Self::Mean, "mean"),
+        (Self::Gaussian, "gaussian"),
+        (Self::Crop, "crop"),
+        (Self::Monai, "monai"),
+        (Self::Nnunet, "nnunet"),
+    ];
+}
+
+/// A choice among the options.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::NoUninit)]
+#[non_exhaustive]
+#[repr(i32)]
+pub enum Stitched {
+    /// The blend of the patches, as from `medvox_grid_stitch`.
+    #[default]
+    Values = 0,
+    /// The largest channel of that blend, as from `medvox_argmax`. A voxel that no patch covers gets 0.
+    Labels = 1,
+}
+
+impl Choice for Stitched {
+    const ALL: &[(Self, &str)] = &[(Self::Values, "values"), (Self::Labels, "labels")];
+}
+
+/// A choice among the options.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::NoUninit)]
+#[non_exhaustive]
+#[repr(i32)]
+pub enum Sliding {
+    /// As MONAI: the stride is rounded down, and the last window is moved back to end with the axis.
+    #[default]
+    Monai = 0,
+    /// As nnU-Net: the fewest windows that overlap by at least so much, spread evenly.
+    Nnunet = 1,
+}
+
+impl Choice for Sliding {
+    const ALL: &[(Self, &str)] = &[(Self::Monai, "monai"), (Self::Nnunet, "nnunet")];
 }
 
 /// Start from `default()`, and set fields or chain the methods of the same names.
@@ -459,6 +502,36 @@ impl CaseStatsOptions {
 
     pub(crate) fn selection(&self) -> Selection<'_> {
         Selection { ignore: self.ignore, ..Selection::default() }
+    }
+}
+
+/// Start from `default()`, and set fields or chain the methods of the same names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CleanUpOptions {
+    /// A voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26, but for holes 4 or 6.
+    pub connectivity: i32,
+    /// The labels that are cleaned. If absent: every label.
+    pub labels: Option<Vec<i64>>,
+}
+
+impl CleanUpOptions {
+    /// Sets `connectivity`.
+    #[must_use]
+    pub fn connectivity(mut self, value: i32) -> Self {
+        self.connectivity = value;
+        self
+    }
+
+    /// Sets `labels`.
+    #[must_use]
+    pub fn labels(mut self, value: impl Into<Vec<i64>>) -> Self {
+        self.labels = Some(value.into());
+        self
+    }
+
+    pub(crate) fn selection(&self) -> Selection<'_> {
+        Selection { ids: self.labels.as_deref(), ..Selection::default() }
     }
 }
 
@@ -798,8 +871,16 @@ pub struct ExtractOptions {
     pub pad: Pad,
     /// Makes `patches` a batch: as many as it holds, from this index of the grid.
     pub first: Option<usize>,
-    /// For constant padding and for fillers.
+    /// For constant padding and for fillers. It is not clipped or scaled.
     pub fill: Fill,
+    /// Whether to let the patches have another type than the image.
+    pub convert: bool,
+    /// The lowest and highest value that a voxel keeps: none, one pair, or one for each channel.
+    pub clip: Vec<[f64; 2]>,
+    /// What is subtracted after that: nothing, one value, or one for each channel.
+    pub subtract: Vec<f64>,
+    /// What the rest is divided by: nothing, one value, or one for each channel.
+    pub divide: Vec<f64>,
 }
 
 impl ExtractOptions {
@@ -821,6 +902,34 @@ impl ExtractOptions {
     #[must_use]
     pub fn fill(mut self, value: impl Into<Fill>) -> Self {
         self.fill = value.into();
+        self
+    }
+
+    /// Sets `convert`.
+    #[must_use]
+    pub fn convert(mut self, value: bool) -> Self {
+        self.convert = value;
+        self
+    }
+
+    /// Sets `clip`.
+    #[must_use]
+    pub fn clip(mut self, value: impl Into<Vec<[f64; 2]>>) -> Self {
+        self.clip = value.into();
+        self
+    }
+
+    /// Sets `subtract`.
+    #[must_use]
+    pub fn subtract(mut self, value: impl Into<Vec<f64>>) -> Self {
+        self.subtract = value.into();
+        self
+    }
+
+    /// Sets `divide`.
+    #[must_use]
+    pub fn divide(mut self, value: impl Into<Vec<f64>>) -> Self {
+        self.divide = value.into();
         self
     }
 }
@@ -898,20 +1007,98 @@ impl GridOptions {
 }
 
 /// Start from `default()`, and set fields or chain the methods of the same names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LabelShapesOptions {
+    /// The rows, in order, whether the map holds them or not. If absent: each label that it holds, but 0.
+    pub labels: Option<Vec<i64>>,
+    /// Each row is then the union of a region's labels, and its `label` is the region's position, from 0. If absent: no
+    /// regions.
+    pub regions: Option<Vec<Region>>,
+    /// Whether to give a row to each connected component, in place of each label or region.
+    pub components: bool,
+    /// For components, a voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
+    pub connectivity: i32,
+    /// Whether to add the column `diameter`.
+    pub diameter: bool,
+    /// Adds the column `slice_diameter`, for the slices across this axis of a 3D map.
+    pub slice_axis: Option<i32>,
+}
+
+impl LabelShapesOptions {
+    /// Sets `labels`.
+    #[must_use]
+    pub fn labels(mut self, value: impl Into<Vec<i64>>) -> Self {
+        self.labels = Some(value.into());
+        self
+    }
+
+    /// Sets `regions`.
+    #[must_use]
+    pub fn regions(mut self, value: impl Into<Vec<Region>>) -> Self {
+        self.regions = Some(value.into());
+        self
+    }
+
+    /// Sets `components`.
+    #[must_use]
+    pub fn components(mut self, value: bool) -> Self {
+        self.components = value;
+        self
+    }
+
+    /// Sets `connectivity`.
+    #[must_use]
+    pub fn connectivity(mut self, value: i32) -> Self {
+        self.connectivity = value;
+        self
+    }
+
+    /// Sets `diameter`.
+    #[must_use]
+    pub fn diameter(mut self, value: bool) -> Self {
+        self.diameter = value;
+        self
+    }
+
+    /// Sets `slice_axis`.
+    #[must_use]
+    pub fn slice_axis(mut self, value: i32) -> Self {
+        self.slice_axis = Some(value);
+        self
+    }
+
+    pub(crate) fn selection(&self) -> Selection<'_> {
+        Selection { ids: self.labels.as_deref(), regions: self.regions.as_deref(), ..Selection::default() }
+    }
+}
+
+/// Start from `default()`, and set fields or chain the methods of the same names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LabelStatsOptions {
     /// Each from 0 to 100 adds a column such as `p90`. Default: 0.5, 10, 90, 99.5.
     pub percentiles: Vec<f64>,
-    /// A label that gets no row.
+    /// A label whose voxels count for nothing. It gets no row, unless `labels` asks for one.
     pub ignore: Option<i64>,
     /// What NaN voxels do to the figures.
     pub nan: NanPolicy,
+    /// The rows, in order, whether the map holds them or not. If absent: each label that it holds.
+    pub labels: Option<Vec<i64>>,
+    /// Each row is then the union of a region's labels, and its `label` is the region's position, from 0. If absent: no
+    /// regions.
+    pub regions: Option<Vec<Region>>,
 }
 
 impl Default for LabelStatsOptions {
     fn default() -> Self {
-        Self { percentiles: vec![0.5, 10.0, 90.0, 99.5], ignore: Default::default(), nan: Default::default() }
+        Self {
+            percentiles: vec![0.5, 10.0, 90.0, 99.5],
+            ignore: Default::default(),
+            nan: Default::default(),
+            labels: Default::default(),
+            regions: Default::default(),
+        }
     }
 }
 
@@ -937,8 +1124,27 @@ impl LabelStatsOptions {
         self
     }
 
+    /// Sets `labels`.
+    #[must_use]
+    pub fn labels(mut self, value: impl Into<Vec<i64>>) -> Self {
+        self.labels = Some(value.into());
+        self
+    }
+
+    /// Sets `regions`.
+    #[must_use]
+    pub fn regions(mut self, value: impl Into<Vec<Region>>) -> Self {
+        self.regions = Some(value.into());
+        self
+    }
+
     pub(crate) fn selection(&self) -> Selection<'_> {
-        Selection { ignore: self.ignore, ..Selection::default() }
+        Selection {
+            ignore: self.ignore,
+            ids: self.labels.as_deref(),
+            regions: self.regions.as_deref(),
+            ..Selection::default()
+        }
     }
 }
 
@@ -1100,6 +1306,42 @@ impl PadOptions {
 /// Start from `default()`, and set fields or chain the methods of the same names.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+pub struct SampleOptions {
+    /// The weight of each of `weight_labels`; any other label is never drawn. If absent: there are two classes of equal
+    /// weight, 0 and not 0.
+    pub weights: Option<Vec<f64>>,
+    /// The labels that have `weights`. If absent: there are no weights.
+    pub weight_labels: Option<Vec<i64>>,
+    /// A seed gives the same draws on every platform, on both back ends and in every version.
+    pub seed: u64,
+}
+
+impl SampleOptions {
+    /// Sets `weights`.
+    #[must_use]
+    pub fn weights(mut self, value: impl Into<Vec<f64>>) -> Self {
+        self.weights = Some(value.into());
+        self
+    }
+
+    /// Sets `weight_labels`.
+    #[must_use]
+    pub fn weight_labels(mut self, value: impl Into<Vec<i64>>) -> Self {
+        self.weight_labels = Some(value.into());
+        self
+    }
+
+    /// Sets `seed`.
+    #[must_use]
+    pub fn seed(mut self, value: u64) -> Self {
+        self.seed = value;
+        self
+    }
+}
+
+/// Start from `default()`, and set fields or chain the methods of the same names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct ScoreOptions {
     /// What is measured of each patch.
     pub score: Score,
@@ -1240,6 +1482,82 @@ impl StitchOptions {
     #[must_use]
     pub fn fill(mut self, value: impl Into<Fill>) -> Self {
         self.fill = value.into();
+        self
+    }
+}
+
+/// Start from `default()`, and set fields or chain the methods of the same names.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StitcherOptions {
+    /// How the patches that cover a voxel make its value.
+    pub blend: Blend,
+    /// What is made of them.
+    pub output: Stitched,
+    /// The Gaussian's sigma, as a share of the patch's size on each axis. Default: 0.125.
+    pub sigma: f64,
+    /// The value of voxels that no patch covers.
+    pub fill: Fill,
+}
+
+impl Default for StitcherOptions {
+    fn default() -> Self {
+        Self { blend: Default::default(), output: Default::default(), sigma: 0.125, fill: Default::default() }
+    }
+}
+
+impl StitcherOptions {
+    /// Sets `blend`.
+    #[must_use]
+    pub fn blend(mut self, value: Blend) -> Self {
+        self.blend = value;
+        self
+    }
+
+    /// Sets `output`.
+    #[must_use]
+    pub fn output(mut self, value: Stitched) -> Self {
+        self.output = value;
+        self
+    }
+
+    /// Sets `sigma`.
+    #[must_use]
+    pub fn sigma(mut self, value: f64) -> Self {
+        self.sigma = value;
+        self
+    }
+
+    /// Sets `fill`.
+    #[must_use]
+    pub fn fill(mut self, value: impl Into<Fill>) -> Self {
+        self.fill = value.into();
+        self
+    }
+}
+
+/// Start from `default()`, and set fields or chain the methods of the same names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WindowsOptions {
+    /// Whose windows they are.
+    pub convention: Sliding,
+    /// One for each spatial axis. The share of a window that the next has too, from 0 to below 1. If absent: 0.5.
+    pub overlap: Option<Vec<f64>>,
+}
+
+impl WindowsOptions {
+    /// Sets `convention`.
+    #[must_use]
+    pub fn convention(mut self, value: Sliding) -> Self {
+        self.convention = value;
+        self
+    }
+
+    /// Sets `overlap`.
+    #[must_use]
+    pub fn overlap(mut self, value: impl Into<Vec<f64>>) -> Self {
+        self.overlap = Some(value.into());
         self
     }
 }

@@ -33,6 +33,9 @@ pub struct View<'a> {
     memory: PhantomData<&'a [u8]>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity(usize, DType, Place, usize, [usize; MAX_RANK], [isize; MAX_RANK]);
+
 // SAFETY: a view only reads memory that nothing writes while it lives, as a shared slice does.
 unsafe impl Send for View<'_> {}
 // SAFETY: as for `Send`.
@@ -87,6 +90,18 @@ impl<'a> View<'a> {
 
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
+    /// Equal for two views that give each index the same element.
+    pub fn identity(&self) -> Identity {
+        let (mut shape, mut strides) = ([1; MAX_RANK], [0; MAX_RANK]);
+        shape[..self.rank].copy_from_slice(self.shape());
+        strides[..self.rank].copy_from_slice(self.strides());
+        Identity(self.data.addr(), self.dtype, self.place, self.rank, shape, strides)
     }
 
     /// The address of the element at index 0, which is not the lowest where a stride is negative.

@@ -48,6 +48,10 @@ impl<'a> ViewMut<'a> {
         ViewMut(self.0)
     }
 
+    pub fn named(self, name: &'static str) -> Self {
+        Self(self.0.named(name))
+    }
+
     pub fn slice(self, axis: usize, range: Range<usize>) -> Self {
         Self(self.0.slice(axis, range))
     }

@@ -47,6 +47,18 @@ pub enum Backend<'a> {
     Gpu(gpu::Session<'a>),
 }
 
+impl Backend<'_> {
+    /// On a GPU, the tensor in device memory, for as long as the result lives. Steps that share a host tensor then need
+    /// only one upload.
+    pub fn stage(&self, view: &View) -> Result<Option<gpu::Input<'_>>> {
+        if let Self::Gpu(session) = self { session.input(view).map(Some) } else { Ok(None) }
+    }
+
+    pub fn place(&self) -> Place {
+        if let Self::Gpu(session) = self { Place::Cuda(session.device()) } else { Place::Host }
+    }
+}
+
 impl<'a> Call<'a> {
     /// The back end for a call on `tensors`: every input and output.
     pub fn backend(&'a self, tensors: &[&View]) -> Result<Backend<'a>> {

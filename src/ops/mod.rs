@@ -3,6 +3,7 @@
 
 pub mod context;
 pub mod distances;
+mod held;
 pub mod labels;
 pub mod patches;
 pub mod stats;

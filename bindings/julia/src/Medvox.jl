@@ -38,19 +38,24 @@ include("compare.jl")
 include("lesions.jl")
 include("transform.jl")
 include("stats.jl")
+include("shapes.jl")
 include("summary.jl")
+include("clean_up.jl")
 include("pad.jl")
 include("grid.jl")
 include("patches.jl")
+include("stitcher.jl")
 include("storage.jl")
 include("warm_up.jl")
 
 const PUBLIC = (
-    :CaseStats, :DeviceArray, :Error, :Grid, :Summary, :Table, :aggregate, :batches, :case_stats, :compare,
-    :compare_lesions, :components, :components!, :device_bytes, :devices, :distance_transform, :distance_transform!,
-    :extract, :extract!, :from_bytes, :grid_at, :label_stats, :morphological_hausdorff, :morphological_map,
-    :morphological_table, :morphological_table!, :overlaps, :pad, :pad!, :release_memory, :role, :score, :select,
-    :stitch, :stitch!, :subset, :surface_points, :synchronize, :to_bytes, :to_csv, :version, :write_back!,
+    :CaseStats, :DeviceArray, :Error, :Grid, :Stitcher, :Summary, :Table, :add!, :aggregate, :argmax,
+    :argmax!, :batches, :case_stats, :compare, :compare_lesions, :components, :components!, :device_bytes,
+    :devices, :distance_transform, :distance_transform!, :extract, :extract!, :fill_holes, :fill_holes!, :finish,
+    :from_bytes, :grid_at, :grid_sample, :grid_windows, :keep_largest, :keep_largest!, :label_shapes, :label_stats,
+    :morphological_hausdorff, :morphological_map, :morphological_table, :morphological_table!, :overlaps, :pad, :pad!,
+    :release_memory, :remove_small, :remove_small!, :role, :score, :select, :stitch, :stitch!, :subset,
+    :surface_points, :synchronize, :to_bytes, :to_csv, :version, :write_back!,
 )
 VERSION >= v"1.11" && eval(Expr(:public, PUBLIC...))
 

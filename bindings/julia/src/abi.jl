@@ -61,6 +61,12 @@ const MEDVOX_SCORE_FOREGROUND = 1
 const MEDVOX_BLEND_MEAN = 0
 const MEDVOX_BLEND_GAUSSIAN = 1
 const MEDVOX_BLEND_CROP = 2
+const MEDVOX_BLEND_MONAI = 3
+const MEDVOX_BLEND_NNUNET = 4
+const MEDVOX_STITCHED_VALUES = 0
+const MEDVOX_STITCHED_LABELS = 1
+const MEDVOX_SLIDING_MONAI = 0
+const MEDVOX_SLIDING_NNUNET = 1
 const MEDVOX_NAN_OMIT = 0
 const MEDVOX_NAN_PROPAGATE = 1
 const MEDVOX_COLUMN_INT64 = 0
@@ -102,6 +108,7 @@ const MEDVOX_ERROR_INTERNAL = 17
 abstract type medvox_case end
 abstract type medvox_context end
 abstract type medvox_grid end
+abstract type medvox_stitcher end
 abstract type medvox_summary end
 abstract type medvox_table end
 
@@ -216,6 +223,14 @@ struct medvox_distance_transform_options
     label::Int64
 end
 
+struct medvox_clean_up_options
+    struct_size::Csize_t
+    connectivity::Int32
+    reserved::Int32
+    labels::Ptr{Int64}
+    label_count::Csize_t
+end
+
 struct medvox_components_options
     struct_size::Csize_t
     connectivity::Int32
@@ -266,6 +281,14 @@ struct medvox_extract_options
     first::Csize_t
     fill::Float64
     fill_integer::Int64
+    convert::Int32
+    reserved::Int32
+    clip::Ptr{Float64}
+    clip_count::Csize_t
+    subtract::Ptr{Float64}
+    subtract_count::Csize_t
+    divide::Ptr{Float64}
+    divide_count::Csize_t
 end
 
 struct medvox_score_options
@@ -293,6 +316,30 @@ struct medvox_write_back_options
     first::Csize_t
 end
 
+struct medvox_sample_options
+    struct_size::Csize_t
+    weights::Ptr{Float64}
+    weight_labels::Ptr{Int64}
+    weight_count::Csize_t
+    seed::UInt64
+end
+
+struct medvox_stitcher_options
+    struct_size::Csize_t
+    blend::Int32
+    output::Int32
+    sigma::Float64
+    fill::Float64
+    fill_integer::Int64
+end
+
+struct medvox_windows_options
+    struct_size::Csize_t
+    convention::Int32
+    reserved::Int32
+    overlap::Ptr{Float64}
+end
+
 struct medvox_case_stats_options
     struct_size::Csize_t
     percentiles::Ptr{Float64}
@@ -316,6 +363,26 @@ struct medvox_label_stats_options
     ignore::Int64
     has_ignore::Int32
     nan::Int32
+    labels::Ptr{Int64}
+    label_count::Csize_t
+    region_sizes::Ptr{Csize_t}
+    region_names::Ptr{Ptr{UInt8}}
+    region_count::Csize_t
+end
+
+struct medvox_label_shapes_options
+    struct_size::Csize_t
+    labels::Ptr{Int64}
+    label_count::Csize_t
+    region_sizes::Ptr{Csize_t}
+    region_names::Ptr{Ptr{UInt8}}
+    region_count::Csize_t
+    components::Int32
+    connectivity::Int32
+    diameter::Int32
+    has_slice_axis::Int32
+    slice_axis::Int32
+    reserved::Int32
 end
 
 struct medvox_column
@@ -385,8 +452,20 @@ medvox_overlaps(context, pred, reference, options, table, call, error) =
 medvox_distance_transform(context, labels, spatial_axes, spacing, options, out, call, error) =
     @ccall $(entry_point(:medvox_distance_transform))(context::Ptr{medvox_context}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_distance_transform_options}, out::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
+medvox_keep_largest(context, segmentation, spatial_axes, count, options, out, call, error) =
+    @ccall $(entry_point(:medvox_keep_largest))(context::Ptr{medvox_context}, segmentation::Ptr{medvox_tensor}, spatial_axes::Int32, count::Csize_t, options::Ptr{medvox_clean_up_options}, out::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_remove_small(context, segmentation, spatial_axes, spacing, min_volume, options, out, call, error) =
+    @ccall $(entry_point(:medvox_remove_small))(context::Ptr{medvox_context}, segmentation::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, min_volume::Float64, options::Ptr{medvox_clean_up_options}, out::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_fill_holes(context, segmentation, spatial_axes, options, out, call, error) =
+    @ccall $(entry_point(:medvox_fill_holes))(context::Ptr{medvox_context}, segmentation::Ptr{medvox_tensor}, spatial_axes::Int32, options::Ptr{medvox_clean_up_options}, out::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
 medvox_components(context, labels, spatial_axes, spacing, options, map, table, call, error) =
     @ccall $(entry_point(:medvox_components))(context::Ptr{medvox_context}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_components_options}, map::Ptr{medvox_tensor}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_argmax(context, logits, labels, call, error) =
+    @ccall $(entry_point(:medvox_argmax))(context::Ptr{medvox_context}, logits::Ptr{medvox_tensor}, labels::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
 medvox_grid_new(spatial_axes, shape, patch, options, grid, error) =
     @ccall $(entry_point(:medvox_grid_new))(spatial_axes::Int32, shape::Ptr{Int64}, patch::Ptr{Int64}, options::Ptr{medvox_grid_options}, grid::Ptr{Ptr{medvox_grid}}, error::Ptr{medvox_error})::Int32
@@ -433,6 +512,24 @@ medvox_grid_stitch(context, grid, patches, options, out, call, error) =
 medvox_grid_write_back(context, grid, patches, options, image, call, error) =
     @ccall $(entry_point(:medvox_grid_write_back))(context::Ptr{medvox_context}, grid::Ptr{medvox_grid}, patches::Ptr{medvox_tensor}, options::Ptr{medvox_write_back_options}, image::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
+medvox_grid_sample(context, labels, spatial_axes, patch, count, options, centres, grid, call, error) =
+    @ccall $(entry_point(:medvox_grid_sample))(context::Ptr{medvox_context}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, patch::Ptr{Int64}, count::Csize_t, options::Ptr{medvox_sample_options}, centres::Ptr{Int64}, grid::Ptr{Ptr{medvox_grid}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_stitcher_new(grid, channels, options, stitcher, error) =
+    @ccall $(entry_point(:medvox_stitcher_new))(grid::Ptr{medvox_grid}, channels::Csize_t, options::Ptr{medvox_stitcher_options}, stitcher::Ptr{Ptr{medvox_stitcher}}, error::Ptr{medvox_error})::Int32
+
+medvox_stitcher_add(context, stitcher, patches, out, call, error) =
+    @ccall $(entry_point(:medvox_stitcher_add))(context::Ptr{medvox_context}, stitcher::Ptr{medvox_stitcher}, patches::Ptr{medvox_tensor}, out::Ptr{medvox_tensor}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_stitcher_finish(stitcher, error) =
+    @ccall $(entry_point(:medvox_stitcher_finish))(stitcher::Ptr{medvox_stitcher}, error::Ptr{medvox_error})::Int32
+
+medvox_stitcher_free(stitcher) =
+    @ccall $(entry_point(:medvox_stitcher_free))(stitcher::Ptr{medvox_stitcher})::Cvoid
+
+medvox_grid_windows(spatial_axes, shape, patch, options, grid, error) =
+    @ccall $(entry_point(:medvox_grid_windows))(spatial_axes::Int32, shape::Ptr{Int64}, patch::Ptr{Int64}, options::Ptr{medvox_windows_options}, grid::Ptr{Ptr{medvox_grid}}, error::Ptr{medvox_error})::Int32
+
 medvox_case_stats(context, image, labels, spatial_axes, spacing, options, result, call, error) =
     @ccall $(entry_point(:medvox_case_stats))(context::Ptr{medvox_context}, image::Ptr{medvox_tensor}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_case_stats_options}, result::Ptr{Ptr{medvox_case}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
@@ -450,6 +547,9 @@ medvox_case_from_bytes(bytes, size, result, error) =
 
 medvox_label_stats(context, image, labels, spatial_axes, spacing, options, table, call, error) =
     @ccall $(entry_point(:medvox_label_stats))(context::Ptr{medvox_context}, image::Ptr{medvox_tensor}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_label_stats_options}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
+
+medvox_label_shapes(context, labels, spatial_axes, spacing, options, table, call, error) =
+    @ccall $(entry_point(:medvox_label_shapes))(context::Ptr{medvox_context}, labels::Ptr{medvox_tensor}, spatial_axes::Int32, spacing::Ptr{Float64}, options::Ptr{medvox_label_shapes_options}, table::Ptr{Ptr{medvox_table}}, call::Ptr{medvox_call}, error::Ptr{medvox_error})::Int32
 
 medvox_summary_new(summary, error) =
     @ccall $(entry_point(:medvox_summary_new))(summary::Ptr{Ptr{medvox_summary}}, error::Ptr{medvox_error})::Int32

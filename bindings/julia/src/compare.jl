@@ -86,7 +86,13 @@ Scores a predicted label map against a reference: Dice, Hausdorff and surface di
 - `surface` (`:edges`, `:elements`, `:solid`), `pooling` (`:larger`, `:pooled`) and `percentile_rule` (`:linear`,
   `:step`) each replace that part of the convention.
 """
-compare(pred::Voxels, ref::Voxels, spacing; keywords...) = score_pair(compare_table, pred, ref, spacing; keywords...)
+function compare(
+    pred::Voxels, ref::Voxels, spacing;
+    percentiles = 95, tolerance = nothing, empty = :inf, pooling = nothing, percentile_rule = nothing, keywords...,
+)
+    scoring = (; percentiles, tolerance, empty, pooling, percentile_rule)
+    return score_pair(compare_table, pred, ref, spacing; scoring..., keywords...)
+end
 
 """
     surface_points(pred, ref, spacing; labels, regions, convention, surface, metric, ignore, channels, batch) -> Table

@@ -20,6 +20,7 @@ Beside `shape`, `patch`, `stride`, `offset`, `pad` and `fill`, it has these vect
 - `valid`: the `CartesianIndices`, within each patch, of the part that is not padding.
 - `indices`: each patch's index in the grid that it was taken from, or 0 for a filler.
 - `filler`: which patches lie nowhere and hold only the fill.
+- `centres`: the voxels that [`grid_sample`](@ref) drew, or `nothing` for any other grid.
 """
 struct Grid
     handle::Handle{C.medvox_grid}
@@ -29,8 +30,8 @@ struct Grid
     offset::Union{Dims,Nothing}
     pad::Symbol
     fill::Real
-    # What `serialize` needs beside the above: a regular grid's border, or the grid that a subset was taken from.
-    origin::Union{Symbol,Grid,Nothing}
+    # What `serialize` needs beside the above: a regular grid's border, a subset's whole, or a sample's centres.
+    origin::Union{Symbol,Grid,Vector{<:CartesianIndex},Nothing}
 end
 
 Grid(handle, shape, patch, stride, offset, pad, fill) = Grid(handle, shape, patch, stride, offset, pad, fill, nothing)
@@ -93,6 +94,47 @@ function grid_at(shape, patch, locations; pad = :constant, fill = 0)
 end
 
 """
+    grid_windows(shape, patch; overlap = 0.5, convention = :monai, pad = :constant, fill = 0) -> Grid
+
+The sliding windows that `:monai` or `:nnunet` would give a model. `overlap` is a share of the patch: a number, or one
+per axis. An axis that is shorter than the patch is padded on both sides.
+"""
+function grid_windows(shape, patch; overlap = 0.5, convention = :monai, pad = :constant, fill = 0)
+    axes, lengths, sizes = extents(shape, patch)
+    options = pack(C.medvox_windows_options, axes; overlap, convention)
+    return new_grid(checked, C.medvox_grid_windows, axes, lengths, sizes, options; pad, fill)
+end
+
+function weight_options(weights)
+    weights === nothing && return (;)
+    is_keyed(weights) || refuse("weights is $(shown(weights)), but must pair each label with its weight")
+    pairs = keyed(weights)
+    return (; weight_labels = int64s("a key of weights", map(first, pairs)), weights = map(last, pairs))
+end
+
+with_centres(grid::Grid, centres) = Grid(grid.handle, grid.shape, grid.patch, nothing, nothing, grid.pad, grid.fill, centres)
+
+"""
+    grid_sample(labels, patch, count; weights, seed, pad = :constant, fill = 0) -> Grid
+
+`count` patches round voxels of `labels`, which the grid's `centres` lists. Each patch is moved into the image.
+
+A draw takes a label by `weights`, such as `[1 => 2, 2 => 1]`, among those that are present, and then one of its voxels.
+Without weights, 0 and not 0 are equally likely.
+"""
+function grid_sample(labels::Voxels, patch, count; weights = nothing, seed = nothing, pad = :constant, fill = 0, call...)
+    axes, _, sizes = extents(size(labels), patch)
+    1 <= axes <= 3 || refuse("labels has size $(size(labels)), but must have 1 to 3 axes and no channels", :shape)
+    count = integer("count", count, 0, typemax(Int32))
+    options = pack(C.medvox_sample_options; seed = seed_value(seed), weight_options(weights)...)
+    tensor, drawn = input("labels", labels, axes), Matrix{Int64}(undef, axes, count)
+    grid = new_grid(; pad, fill) do place
+        execute(C.medvox_grid_sample, tensor, axes, sizes, count, options, drawn, place; call...)
+    end
+    return with_centres(grid, voxels_from_one(drawn, grid.shape))
+end
+
+"""
     subset(grid, indices) -> Grid
     grid[indices]
 
@@ -136,14 +178,14 @@ function describe(grid, which, height)
     return values
 end
 
-locations(grid, ::Dims{N}) where {N} =
-    reinterpret(CartesianIndex{N}, vec(describe(grid, 1, N))) .+ oneunit(CartesianIndex{N})
+voxels_from_one(columns, ::Dims{N}) where {N} = reinterpret(CartesianIndex{N}, vec(columns)) .+ oneunit(CartesianIndex{N})
 
 valid_box(ends::Tuple) = CartesianIndices(ntuple(axis -> ends[2axis-1]+1:ends[2axis], length(ends) ÷ 2))
 valid_boxes(grid, ::Dims{N}) where {N} = valid_box.(reinterpret(NTuple{2N,Int64}, vec(describe(grid, 2, 2N))))
 
 function Base.getproperty(grid::Grid, name::Symbol)
-    name == :locations && return locations(grid, grid.shape)
+    name == :locations && return voxels_from_one(describe(grid, 1, length(grid.shape)), grid.shape)
+    name == :centres && return grid.origin isa Vector ? copy(grid.origin) : nothing
     name == :valid && return valid_boxes(grid, grid.shape)
     name == :indices && return vec(describe(grid, 3, 1)) .+ 1
     name == :filler && return vec(describe(grid, 3, 1)) .== C.MEDVOX_FILLER
@@ -151,7 +193,7 @@ function Base.getproperty(grid::Grid, name::Symbol)
 end
 
 Base.propertynames(::Grid, ::Bool = false) =
-    (:shape, :patch, :stride, :offset, :pad, :fill, :locations, :valid, :indices, :filler)
+    (:shape, :patch, :stride, :offset, :pad, :fill, :locations, :valid, :indices, :filler, :centres)
 Base.length(grid::Grid) = Int(C.medvox_grid_count(grid.handle))
 Base.lastindex(grid::Grid) = length(grid)
 Base.getindex(grid::Grid, indices::AbstractVector) = subset(grid, indices)

@@ -106,6 +106,18 @@ const BLEND = Dict(
     :mean => C.MEDVOX_BLEND_MEAN,
     :gaussian => C.MEDVOX_BLEND_GAUSSIAN,
     :crop => C.MEDVOX_BLEND_CROP,
+    :monai => C.MEDVOX_BLEND_MONAI,
+    :nnunet => C.MEDVOX_BLEND_NNUNET,
+)
+
+const STITCHED = Dict(
+    :values => C.MEDVOX_STITCHED_VALUES,
+    :labels => C.MEDVOX_STITCHED_LABELS,
+)
+
+const SLIDING = Dict(
+    :monai => C.MEDVOX_SLIDING_MONAI,
+    :nnunet => C.MEDVOX_SLIDING_NNUNET,
 )
 
 const OPTIONS = Dict{Type,Dict{Symbol,Any}}(
@@ -122,6 +134,10 @@ const OPTIONS = Dict{Type,Dict{Symbol,Any}}(
         :keep_first_axis => FlagOption(),
         :histogram_bins => ListOption(type = Int64, count = :histogram_count, width = 1, optional = false),
         :histogram_ranges => ListOption(type = Float64, count = :histogram_count, width = 2, optional = true),
+    ),
+    C.medvox_clean_up_options => Dict{Symbol,Any}(
+        :connectivity => NumberOption(type = Int32),
+        :labels => ListOption(type = Int64, count = :label_count, width = 1, optional = true),
     ),
     C.medvox_compare_options => Dict{Symbol,Any}(
         :convention => ChoiceOption(CONVENTION),
@@ -163,6 +179,10 @@ const OPTIONS = Dict{Type,Dict{Symbol,Any}}(
         :pad => ChoiceOption(PAD),
         :first => NumberOption(type = Csize_t, presence = :has_first),
         :fill => FillOption(),
+        :convert => FlagOption(),
+        :clip => ListOption(type = Float64, count = :clip_count, width = 2, optional = false),
+        :subtract => ListOption(type = Float64, count = :subtract_count, width = 1, optional = false),
+        :divide => ListOption(type = Float64, count = :divide_count, width = 1, optional = false),
     ),
     C.medvox_grid_options => Dict{Symbol,Any}(
         :border => ChoiceOption(BORDER),
@@ -173,10 +193,20 @@ const OPTIONS = Dict{Type,Dict{Symbol,Any}}(
         :max_offset => PerAxisOption(Int64),
         :seed => NumberOption(type = UInt64),
     ),
+    C.medvox_label_shapes_options => Dict{Symbol,Any}(
+        :labels => ListOption(type = Int64, count = :label_count, width = 1, optional = true),
+        :regions => RegionsOption(),
+        :components => FlagOption(),
+        :connectivity => NumberOption(type = Int32),
+        :diameter => FlagOption(),
+        :slice_axis => NumberOption(type = Int32, presence = :has_slice_axis),
+    ),
     C.medvox_label_stats_options => Dict{Symbol,Any}(
         :percentiles => ListOption(type = Float64, count = :percentile_count, width = 1, optional = false),
         :ignore => NumberOption(type = Int64, presence = :has_ignore),
         :nan => ChoiceOption(NAN_POLICY),
+        :labels => ListOption(type = Int64, count = :label_count, width = 1, optional = true),
+        :regions => RegionsOption(),
     ),
     C.medvox_lesion_options => Dict{Symbol,Any}(
         :instances => FlagOption(),
@@ -198,6 +228,11 @@ const OPTIONS = Dict{Type,Dict{Symbol,Any}}(
         :pad => ChoiceOption(PAD),
         :fill => FillOption(),
     ),
+    C.medvox_sample_options => Dict{Symbol,Any}(
+        :weights => ListOption(type = Float64, count = :weight_count, width = 1, optional = true),
+        :weight_labels => ListOption(type = Int64, count = :weight_count, width = 1, optional = true),
+        :seed => NumberOption(type = UInt64),
+    ),
     C.medvox_score_options => Dict{Symbol,Any}(
         :score => ChoiceOption(SCORE),
         :pad => ChoiceOption(PAD),
@@ -216,6 +251,16 @@ const OPTIONS = Dict{Type,Dict{Symbol,Any}}(
         :first => NumberOption(type = Csize_t, presence = :has_first),
         :sigma => NumberOption(type = Float64, zero_is_default = true),
         :fill => FillOption(),
+    ),
+    C.medvox_stitcher_options => Dict{Symbol,Any}(
+        :blend => ChoiceOption(BLEND),
+        :output => ChoiceOption(STITCHED),
+        :sigma => NumberOption(type = Float64, zero_is_default = true),
+        :fill => FillOption(),
+    ),
+    C.medvox_windows_options => Dict{Symbol,Any}(
+        :convention => ChoiceOption(SLIDING),
+        :overlap => PerAxisOption(Float64),
     ),
     C.medvox_write_back_options => Dict{Symbol,Any}(
         :first => NumberOption(type = Csize_t, presence = :has_first),

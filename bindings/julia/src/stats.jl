@@ -4,8 +4,14 @@ const PERCENTILES = (0.5, 10, 90, 99.5)
 
 neighbours(connectivity) = connectivity === nothing ? 0 : integer("connectivity", connectivity, 1)
 
+# Here `labels` is the map, so the option of that name is `ids`.
+function measured_rows(ids, regions)
+    ids === nothing || regions === nothing || refuse("ids and regions cannot both be given")
+    return row_options(int64s, optional(int64s, "ids", ids), regions)
+end
+
 """
-    label_stats(image, labels, spacing = nothing; percentiles = (0.5, 10, 90, 99.5), ignore, nan = :omit) -> Table
+    label_stats(image, labels, spacing = nothing; percentiles = (0.5, 10, 90, 99.5), ignore, nan = :omit, ids, regions)
 
 Measures `image` under each label that is present, 0 included and `ignore` left out. `image` has the size of `labels`,
 or a further last axis of channels.
@@ -13,13 +19,17 @@ or a further last axis of channels.
 There is a row for each label and channel: `label`, `channel`, `count`, `nan_count`, `min`, `max`, `mean`, `stdev`,
 `median`, one such as `p90` for each percentile, `volume`, `fraction`, and `start_i`, `stop_i` and `centroid_i` for each
 axis. NaN voxels are left out of the figures, unless `nan` is `:propagate`.
+
+`ids` chooses the labels that get rows, in order. In its place, `regions` such as `["whole" => [1, 2]]` are each measured
+as one. A row that has no voxels has a count of 0 and NaN figures.
 """
 function label_stats(
-    image::Voxels, labels::Voxels, spacing = nothing; percentiles = PERCENTILES, ignore = nothing, nan = :omit, call...,
+    image::Voxels, labels::Voxels, spacing = nothing;
+    percentiles = PERCENTILES, ignore = nothing, nan = :omit, ids = nothing, regions = nothing, call...,
 )
     axes = spatial_rank("labels", labels)
     channel_axis("image", image, size(labels))
-    options = pack(C.medvox_label_stats_options; percentiles, ignore, nan)
+    options = pack(C.medvox_label_stats_options; percentiles, ignore, nan, measured_rows(ids, regions)...)
     tensors = input("image", image, axes), input("labels", labels, axes)
     return tabulate(C.medvox_label_stats, tensors..., axes, steps(spacing, axes), options; call...)
 end

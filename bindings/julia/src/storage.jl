@@ -15,12 +15,14 @@ restored(::Type{<:DeviceArray}, (values, device)) = DeviceArray(values; device)
 function contents(grid::Grid)
     grid.origin isa Grid && return :subset, grid.origin, grid.indices .- 1
     padding = (; grid.pad, grid.fill)
+    grid.origin isa Vector && return :sample, with_centres(grid, nothing), grid.centres
     grid.origin === nothing && return :at, (grid.shape, grid.patch, grid.locations), padding
     return :regular, (grid.shape, grid.patch), (; grid.stride, grid.offset, border = grid.origin, padding...)
 end
 
 function restored(::Type{Grid}, (kind, given, more))
     kind == :subset && return subset_from_zero(given, more)
+    kind == :sample && return with_centres(given, more)
     return kind == :at ? grid_at(given...; more...) : Grid(given...; more...)
 end
 

@@ -14,15 +14,19 @@ from ._distances.lesions import LesionComparison, compare_lesions, overlaps
 from ._distances.morphological import morphological_hausdorff, morphological_map, morphological_table
 from ._distances.transform import distance_transform
 from ._errors import ArgumentError, Error, OutOfMemoryError
+from ._labels.clean_up import fill_holes, keep_largest, remove_small
 from ._labels.components import components
 from ._native.context import device_bytes, devices, release_memory
 from ._native.device_array import DeviceArray
 from ._native.library import VERSION as __version__
+from ._patches.argmax import argmax
 from ._patches.grid import Grid
 from ._patches.pad import pad
+from ._patches.stitcher import Stitcher
 from ._released import keep_names as _keep_names
 from ._stats.case import CaseStats, case_stats
 from ._stats.per_label import label_stats
+from ._stats.shapes import label_shapes
 from ._stats.summary import Summary
 from ._table import Table
 
@@ -34,10 +38,12 @@ __all__ = [
     "Grid",
     "LesionComparison",
     "OutOfMemoryError",
+    "Stitcher",
     "Summary",
     "Table",
     "__version__",
     "aggregate",
+    "argmax",
     "case_stats",
     "compare",
     "compare_lesions",
@@ -45,6 +51,9 @@ __all__ = [
     "device_bytes",
     "devices",
     "distance_transform",
+    "fill_holes",
+    "keep_largest",
+    "label_shapes",
     "label_stats",
     "morphological_hausdorff",
     "morphological_map",
@@ -52,6 +61,7 @@ __all__ = [
     "overlaps",
     "pad",
     "release_memory",
+    "remove_small",
     "surface_points",
 ]
 

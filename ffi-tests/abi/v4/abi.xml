@@ -2,6 +2,7 @@
   <elf-function-symbols>
     <elf-symbol name='medvox_abi_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_aggregate' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_argmax' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_case_free' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_case_from_bytes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_case_stats' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -21,6 +22,7 @@
     <elf-symbol name='medvox_device_order_streams' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_device_synchronize' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_distance_transform' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_fill_holes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_gpu_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_extract' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -29,18 +31,27 @@
     <elf-symbol name='medvox_grid_locations' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_new_at' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_grid_sample' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_score' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_select' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_select_with' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_spatial_axes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_stitch' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_subset' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_grid_windows' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_grid_write_back' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_keep_largest' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_label_shapes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_label_stats' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_morphological_hausdorff' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_overlaps' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_pad' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_remove_small' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_status_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_stitcher_add' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_stitcher_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_stitcher_free' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='medvox_stitcher_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_summary_add' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_summary_free' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='medvox_summary_from_bytes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -137,6 +148,23 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='576'>
         <var-decl name='histogram_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='medvox_clean_up_options' size-in-bits='256' is-struct='yes' visibility='default' id='a5984e41'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='connectivity' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='labels' type-id='505bed1a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='label_count' type-id='b59d7dce' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='medvox_column' size-in-bits='192' is-struct='yes' visibility='default' id='fd0c4a95'>
@@ -309,7 +337,7 @@
         <var-decl name='message' type-id='9b924fd5' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='medvox_extract_options' size-in-bits='320' is-struct='yes' visibility='default' id='1bbfbd39'>
+    <class-decl name='medvox_extract_options' size-in-bits='768' is-struct='yes' visibility='default' id='1bbfbd39'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -327,6 +355,30 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='fill_integer' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='convert' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='reserved' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='clip' type-id='a6370261' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='clip_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='subtract' type-id='a6370261' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='subtract_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='divide' type-id='a6370261' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='divide_count' type-id='b59d7dce' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='medvox_grid_options' size-in-bits='512' is-struct='yes' visibility='default' id='7081f4a2'>
@@ -358,7 +410,45 @@
         <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='medvox_label_stats_options' size-in-bits='320' is-struct='yes' visibility='default' id='c4e263da'>
+    <class-decl name='medvox_label_shapes_options' size-in-bits='576' is-struct='yes' visibility='default' id='fd58a4a3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='labels' type-id='505bed1a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='label_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='region_sizes' type-id='ee21e71c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='region_names' type-id='13956559' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='region_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='components' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='416'>
+        <var-decl name='connectivity' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='diameter' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='480'>
+        <var-decl name='has_slice_axis' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='slice_axis' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='reserved' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='medvox_label_stats_options' size-in-bits='640' is-struct='yes' visibility='default' id='c4e263da'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -376,6 +466,21 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='288'>
         <var-decl name='nan' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='labels' type-id='505bed1a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='label_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='region_sizes' type-id='ee21e71c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='region_names' type-id='13956559' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='region_count' type-id='b59d7dce' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='medvox_lesion_options' size-in-bits='384' is-struct='yes' visibility='default' id='53a075c0'>
@@ -460,6 +565,23 @@
         <var-decl name='fill_integer' type-id='9da381c4' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='medvox_sample_options' size-in-bits='320' is-struct='yes' visibility='default' id='bd216490'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='weights' type-id='a6370261' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='weight_labels' type-id='505bed1a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='weight_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='medvox_score_options' size-in-bits='256' is-struct='yes' visibility='default' id='7474f592'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
@@ -535,6 +657,26 @@
         <var-decl name='fill_integer' type-id='9da381c4' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='medvox_stitcher_options' size-in-bits='320' is-struct='yes' visibility='default' id='953168cc'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='blend' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='output' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='sigma' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='fill' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='fill_integer' type-id='9da381c4' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='medvox_tensor' size-in-bits='384' is-struct='yes' visibility='default' id='53c754ee'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
@@ -556,6 +698,20 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='byte_offset' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='medvox_windows_options' size-in-bits='192' is-struct='yes' visibility='default' id='885191f1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='convention' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='overlap' type-id='a6370261' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='medvox_write_back_options' size-in-bits='192' is-struct='yes' visibility='default' id='6ea82e55'>
@@ -614,6 +770,8 @@
     <pointer-type-def type-id='868a7d88' size-in-bits='64' id='6e03c606'/>
     <qualified-type-def type-id='bfaa7426' const='yes' id='fb992421'/>
     <pointer-type-def type-id='fb992421' size-in-bits='64' id='1d13bd51'/>
+    <qualified-type-def type-id='a5984e41' const='yes' id='868a9672'/>
+    <pointer-type-def type-id='868a9672' size-in-bits='64' id='242aac88'/>
     <qualified-type-def type-id='fd0c4a95' const='yes' id='9bf87466'/>
     <pointer-type-def type-id='9bf87466' size-in-bits='64' id='d41f13a4'/>
     <qualified-type-def type-id='0dbc08ef' const='yes' id='6ca0abfa'/>
@@ -632,6 +790,8 @@
     <pointer-type-def type-id='3cf55eb4' size-in-bits='64' id='9443f2ba'/>
     <qualified-type-def type-id='7081f4a2' const='yes' id='a00bd009'/>
     <pointer-type-def type-id='a00bd009' size-in-bits='64' id='1598a719'/>
+    <qualified-type-def type-id='fd58a4a3' const='yes' id='f592360c'/>
+    <pointer-type-def type-id='f592360c' size-in-bits='64' id='bb2b3dd2'/>
     <qualified-type-def type-id='c4e263da' const='yes' id='45f3fa3b'/>
     <pointer-type-def type-id='45f3fa3b' size-in-bits='64' id='3012a8c3'/>
     <qualified-type-def type-id='53a075c0' const='yes' id='de80225b'/>
@@ -642,12 +802,16 @@
     <pointer-type-def type-id='b4b9e7c1' size-in-bits='64' id='6ba816f1'/>
     <qualified-type-def type-id='78e5a435' const='yes' id='121078cc'/>
     <pointer-type-def type-id='121078cc' size-in-bits='64' id='55ee5212'/>
+    <qualified-type-def type-id='bd216490' const='yes' id='0925f927'/>
+    <pointer-type-def type-id='0925f927' size-in-bits='64' id='73c70f77'/>
     <qualified-type-def type-id='7474f592' const='yes' id='fa75cda7'/>
     <pointer-type-def type-id='fa75cda7' size-in-bits='64' id='d47294f7'/>
     <qualified-type-def type-id='09b506f6' const='yes' id='5685fd31'/>
     <pointer-type-def type-id='5685fd31' size-in-bits='64' id='4fed7181'/>
     <qualified-type-def type-id='57e1a4a7' const='yes' id='80fc5428'/>
     <pointer-type-def type-id='80fc5428' size-in-bits='64' id='0f383f26'/>
+    <qualified-type-def type-id='953168cc' const='yes' id='71af2bd7'/>
+    <pointer-type-def type-id='71af2bd7' size-in-bits='64' id='f3c23f47'/>
     <qualified-type-def type-id='938c6b41' const='yes' id='e505907c'/>
     <pointer-type-def type-id='e505907c' size-in-bits='64' id='ddc23762'/>
     <qualified-type-def type-id='b57f3279' const='yes' id='0dfc8be8'/>
@@ -656,6 +820,8 @@
     <pointer-type-def type-id='c35afe99' size-in-bits='64' id='3b3ef3c9'/>
     <qualified-type-def type-id='53c754ee' const='yes' id='4990e42d'/>
     <pointer-type-def type-id='4990e42d' size-in-bits='64' id='d616f705'/>
+    <qualified-type-def type-id='885191f1' const='yes' id='6981ce74'/>
+    <pointer-type-def type-id='6981ce74' size-in-bits='64' id='7557ddfa'/>
     <qualified-type-def type-id='6ea82e55' const='yes' id='a65235fe'/>
     <pointer-type-def type-id='a65235fe' size-in-bits='64' id='a76abcbc'/>
     <qualified-type-def type-id='b59d7dce' const='yes' id='d0fa5dde'/>
@@ -672,6 +838,8 @@
     <pointer-type-def type-id='8d0249eb' size-in-bits='64' id='b80e12cb'/>
     <pointer-type-def type-id='b80e12cb' size-in-bits='64' id='9f27b833'/>
     <pointer-type-def type-id='c335c0e0' size-in-bits='64' id='3299e546'/>
+    <pointer-type-def type-id='450bc6a9' size-in-bits='64' id='e3431801'/>
+    <pointer-type-def type-id='e3431801' size-in-bits='64' id='ed9f0bb1'/>
     <pointer-type-def type-id='938c6b41' size-in-bits='64' id='c9bd8e39'/>
     <pointer-type-def type-id='c9bd8e39' size-in-bits='64' id='a866a7e9'/>
     <pointer-type-def type-id='b57f3279' size-in-bits='64' id='7c1034d1'/>
@@ -683,6 +851,7 @@
     <class-decl name='medvox_case' is-struct='yes' visibility='default' is-declaration-only='yes' id='ad14a0cb'/>
     <class-decl name='medvox_context' is-struct='yes' visibility='default' is-declaration-only='yes' id='02ff068e'/>
     <class-decl name='medvox_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='8d0249eb'/>
+    <class-decl name='medvox_stitcher' is-struct='yes' visibility='default' is-declaration-only='yes' id='450bc6a9'/>
     <class-decl name='medvox_summary' is-struct='yes' visibility='default' is-declaration-only='yes' id='938c6b41'/>
     <class-decl name='medvox_table' is-struct='yes' visibility='default' is-declaration-only='yes' id='b57f3279'/>
     <type-decl name='void' id='48b5725f'/>
@@ -832,6 +1001,39 @@
       <parameter type-id='7265238f' name='error'/>
       <return type-id='5efcc14e'/>
     </function-decl>
+    <function-decl name='medvox_keep_largest' mangled-name='medvox_keep_largest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_keep_largest'>
+      <parameter type-id='9eefc9c7' name='context'/>
+      <parameter type-id='d616f705' name='segmentation'/>
+      <parameter type-id='3ff5601b' name='spatial_axes'/>
+      <parameter type-id='b59d7dce' name='count'/>
+      <parameter type-id='242aac88' name='options'/>
+      <parameter type-id='d616f705' name='out'/>
+      <parameter type-id='8275b47a' name='call'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
+    <function-decl name='medvox_remove_small' mangled-name='medvox_remove_small' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_remove_small'>
+      <parameter type-id='9eefc9c7' name='context'/>
+      <parameter type-id='d616f705' name='segmentation'/>
+      <parameter type-id='3ff5601b' name='spatial_axes'/>
+      <parameter type-id='a6370261' name='spacing'/>
+      <parameter type-id='a0eb0f08' name='min_volume'/>
+      <parameter type-id='242aac88' name='options'/>
+      <parameter type-id='d616f705' name='out'/>
+      <parameter type-id='8275b47a' name='call'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
+    <function-decl name='medvox_fill_holes' mangled-name='medvox_fill_holes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_fill_holes'>
+      <parameter type-id='9eefc9c7' name='context'/>
+      <parameter type-id='d616f705' name='segmentation'/>
+      <parameter type-id='3ff5601b' name='spatial_axes'/>
+      <parameter type-id='242aac88' name='options'/>
+      <parameter type-id='d616f705' name='out'/>
+      <parameter type-id='8275b47a' name='call'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
     <function-decl name='medvox_components' mangled-name='medvox_components' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_components'>
       <parameter type-id='9eefc9c7' name='context'/>
       <parameter type-id='d616f705' name='labels'/>
@@ -840,6 +1042,14 @@
       <parameter type-id='e2a903b5' name='options'/>
       <parameter type-id='d616f705' name='map'/>
       <parameter type-id='48836721' name='table'/>
+      <parameter type-id='8275b47a' name='call'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
+    <function-decl name='medvox_argmax' mangled-name='medvox_argmax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_argmax'>
+      <parameter type-id='9eefc9c7' name='context'/>
+      <parameter type-id='d616f705' name='logits'/>
+      <parameter type-id='d616f705' name='labels'/>
       <parameter type-id='8275b47a' name='call'/>
       <parameter type-id='7265238f' name='error'/>
       <return type-id='5efcc14e'/>
@@ -972,6 +1182,54 @@
       <parameter type-id='7265238f' name='error'/>
       <return type-id='5efcc14e'/>
     </function-decl>
+    <function-decl name='medvox_grid_sample' mangled-name='medvox_grid_sample' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_grid_sample'>
+      <parameter type-id='9eefc9c7' name='context'/>
+      <parameter type-id='d616f705' name='labels'/>
+      <parameter type-id='3ff5601b' name='spatial_axes'/>
+      <parameter type-id='505bed1a' name='patch'/>
+      <parameter type-id='b59d7dce' name='count'/>
+      <parameter type-id='73c70f77' name='options'/>
+      <parameter type-id='cb785ebf' name='centres'/>
+      <parameter type-id='9f27b833' name='grid'/>
+      <parameter type-id='8275b47a' name='call'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
+    <function-decl name='medvox_stitcher_new' mangled-name='medvox_stitcher_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_stitcher_new'>
+      <parameter type-id='9443f2ba' name='grid'/>
+      <parameter type-id='b59d7dce' name='channels'/>
+      <parameter type-id='f3c23f47' name='options'/>
+      <parameter type-id='ed9f0bb1' name='stitcher'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
+    <function-decl name='medvox_stitcher_add' mangled-name='medvox_stitcher_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_stitcher_add'>
+      <parameter type-id='9eefc9c7' name='context'/>
+      <parameter type-id='e3431801' name='stitcher'/>
+      <parameter type-id='d616f705' name='patches'/>
+      <parameter type-id='d616f705' name='out'/>
+      <parameter type-id='8275b47a' name='call'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
+    <function-decl name='medvox_stitcher_finish' mangled-name='medvox_stitcher_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_stitcher_finish'>
+      <parameter type-id='e3431801' name='stitcher'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
+    <function-decl name='medvox_stitcher_free' mangled-name='medvox_stitcher_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_stitcher_free'>
+      <parameter type-id='e3431801' name='stitcher'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='medvox_grid_windows' mangled-name='medvox_grid_windows' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_grid_windows'>
+      <parameter type-id='3ff5601b' name='spatial_axes'/>
+      <parameter type-id='505bed1a' name='shape'/>
+      <parameter type-id='505bed1a' name='patch'/>
+      <parameter type-id='7557ddfa' name='options'/>
+      <parameter type-id='9f27b833' name='grid'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
     <function-decl name='medvox_case_stats' mangled-name='medvox_case_stats' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_case_stats'>
       <parameter type-id='9eefc9c7' name='context'/>
       <parameter type-id='d616f705' name='image'/>
@@ -1017,6 +1275,17 @@
       <parameter type-id='3ff5601b' name='spatial_axes'/>
       <parameter type-id='a6370261' name='spacing'/>
       <parameter type-id='3012a8c3' name='options'/>
+      <parameter type-id='48836721' name='table'/>
+      <parameter type-id='8275b47a' name='call'/>
+      <parameter type-id='7265238f' name='error'/>
+      <return type-id='5efcc14e'/>
+    </function-decl>
+    <function-decl name='medvox_label_shapes' mangled-name='medvox_label_shapes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='medvox_label_shapes'>
+      <parameter type-id='9eefc9c7' name='context'/>
+      <parameter type-id='d616f705' name='labels'/>
+      <parameter type-id='3ff5601b' name='spatial_axes'/>
+      <parameter type-id='a6370261' name='spacing'/>
+      <parameter type-id='bb2b3dd2' name='options'/>
       <parameter type-id='48836721' name='table'/>
       <parameter type-id='8275b47a' name='call'/>
       <parameter type-id='7265238f' name='error'/>

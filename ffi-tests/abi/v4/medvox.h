@@ -201,6 +201,25 @@
 // The one whose centre is nearest, in voxels; the earliest of equals.
 #define MEDVOX_BLEND_CROP 2
 
+// The Gaussian of MONAI's sliding windows, whose weights are at least 0.001.
+#define MEDVOX_BLEND_MONAI 3
+
+// The Gaussian of nnU-Net. Its peak is 10, at half the size rounded down. Its weights are rounded to float16, and those
+// that become 0 take the least of the others.
+#define MEDVOX_BLEND_NNUNET 4
+
+// The blend of the patches, as from `medvox_grid_stitch`.
+#define MEDVOX_STITCHED_VALUES 0
+
+// The largest channel of that blend, as from `medvox_argmax`. A voxel that no patch covers gets 0.
+#define MEDVOX_STITCHED_LABELS 1
+
+// As MONAI: the stride is rounded down, and the last window is moved back to end with the axis.
+#define MEDVOX_SLIDING_MONAI 0
+
+// As nnU-Net: the fewest windows that overlap by at least so much, spread evenly.
+#define MEDVOX_SLIDING_NNUNET 1
+
 // NaN voxels are counted in `nan_count`, and left out of every figure.
 #define MEDVOX_NAN_OMIT 0
 
@@ -266,6 +285,9 @@ typedef struct medvox_context medvox_context;
 
 // An immutable list of patches of one size, for images of one shape.
 typedef struct medvox_grid medvox_grid;
+
+// Takes a grid's patches batch by batch, and keeps count. One call may use it at a time.
+typedef struct medvox_stitcher medvox_stitcher;
 
 // The statistics of many cases, in host memory. Its tables and bytes do not depend on the order in which cases were
 // added or summaries merged. It has a lock, so threads may share it even while they add to it.
@@ -466,6 +488,18 @@ typedef struct medvox_distance_transform_options {
   int64_t label;
 } medvox_distance_transform_options;
 
+// Options of `medvox_keep_largest`, `medvox_remove_small` and `medvox_fill_holes`.
+typedef struct medvox_clean_up_options {
+  size_t struct_size;
+  // A voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26, but for holes 4 or 6.
+  int32_t connectivity;
+  // Must be 0.
+  int32_t reserved;
+  // `label_count` values. The labels that are cleaned. NULL: every label.
+  const int64_t *labels;
+  size_t label_count;
+} medvox_clean_up_options;
+
 // Options of `medvox_components`.
 typedef struct medvox_components_options {
   size_t struct_size;
@@ -551,10 +585,23 @@ typedef struct medvox_extract_options {
   int32_t has_first;
   // Makes `patches` a batch: as many as it holds, from this index of the grid. Must be 0 without `has_first`.
   size_t first;
-  // For constant padding and for fillers.
+  // For constant padding and for fillers. It is not clipped or scaled.
   double fill;
   // Added to `fill`, as in `medvox_pad_options`.
   int64_t fill_integer;
+  // 1 to let the patches have another type than the image.
+  int32_t convert;
+  // Must be 0.
+  int32_t reserved;
+  // `clip_count` pairs. The lowest and highest value that a voxel keeps: none, one pair, or one for each channel.
+  const double *clip;
+  size_t clip_count;
+  // `subtract_count` values. What is subtracted after that: nothing, one value, or one for each channel.
+  const double *subtract;
+  size_t subtract_count;
+  // `divide_count` values. What the rest is divided by: nothing, one value, or one for each channel.
+  const double *divide;
+  size_t divide_count;
 } medvox_extract_options;
 
 // Options of `medvox_grid_score`.
@@ -598,6 +645,45 @@ typedef struct medvox_write_back_options {
   size_t first;
 } medvox_write_back_options;
 
+// Options of `medvox_grid_sample`.
+typedef struct medvox_sample_options {
+  size_t struct_size;
+  // `weight_count` values. The weight of each of `weight_labels`; any other label is never drawn. NULL: there are two
+  // classes of equal weight, 0 and not 0.
+  const double *weights;
+  // `weight_count` values. The labels that have `weights`. NULL: there are no weights.
+  const int64_t *weight_labels;
+  size_t weight_count;
+  // A seed gives the same draws on every platform, on both back ends and in every version.
+  uint64_t seed;
+} medvox_sample_options;
+
+// Options of `medvox_stitcher_new`.
+typedef struct medvox_stitcher_options {
+  size_t struct_size;
+  // A `MEDVOX_BLEND_` value. How the patches that cover a voxel make its value.
+  int32_t blend;
+  // A `MEDVOX_STITCHED_` value. What is made of them.
+  int32_t output;
+  // The Gaussian's sigma, as a share of the patch's size on each axis. Default: 0.125.
+  double sigma;
+  // The value of voxels that no patch covers.
+  double fill;
+  // Added to `fill`, as in `medvox_pad_options`.
+  int64_t fill_integer;
+} medvox_stitcher_options;
+
+// Options of `medvox_grid_windows`.
+typedef struct medvox_windows_options {
+  size_t struct_size;
+  // A `MEDVOX_SLIDING_` value. Whose windows they are.
+  int32_t convention;
+  // Must be 0.
+  int32_t reserved;
+  // One for each spatial axis. The share of a window that the next has too, from 0 to below 1. NULL: 0.5.
+  const double *overlap;
+} medvox_windows_options;
+
 // Options of `medvox_case_stats`.
 typedef struct medvox_case_stats_options {
   size_t struct_size;
@@ -632,13 +718,48 @@ typedef struct medvox_label_stats_options {
   // `percentile_count` values. Each from 0 to 100 adds a column such as `p90`. Default: 0.5, 10, 90, 99.5.
   const double *percentiles;
   size_t percentile_count;
-  // A label that gets no row.
+  // A label whose voxels count for nothing. It gets no row, unless `labels` asks for one.
   int64_t ignore;
   // 1 if `ignore` is set.
   int32_t has_ignore;
   // A `MEDVOX_NAN_` value. What NaN voxels do to the figures.
   int32_t nan;
+  // `label_count` values. The rows, in order, whether the map holds them or not. NULL: each label that it holds.
+  const int64_t *labels;
+  size_t label_count;
+  // `region_count` values. They cut `labels` into consecutive regions. Each row is then the union of a region's labels,
+  // and its `label` is the region's position, from 0. NULL: no regions.
+  const size_t *region_sizes;
+  // NULL, or a name for each region, which fills the column `region`.
+  const char *const *region_names;
+  size_t region_count;
 } medvox_label_stats_options;
+
+// Options of `medvox_label_shapes`.
+typedef struct medvox_label_shapes_options {
+  size_t struct_size;
+  // `label_count` values. The rows, in order, whether the map holds them or not. NULL: each label that it holds, but 0.
+  const int64_t *labels;
+  size_t label_count;
+  // `region_count` values. They cut `labels` into consecutive regions. Each row is then the union of a region's labels,
+  // and its `label` is the region's position, from 0. NULL: no regions.
+  const size_t *region_sizes;
+  // NULL, or a name for each region, which fills the column `region`.
+  const char *const *region_names;
+  size_t region_count;
+  // 1 to give a row to each connected component, in place of each label or region.
+  int32_t components;
+  // For components, a voxel's number of neighbours: 4 or 8 in 2D; 6, 18 or 26 in 3D. 0 means 8 or 26.
+  int32_t connectivity;
+  // 1 to add the column `diameter`.
+  int32_t diameter;
+  // 1 if `slice_axis` is set.
+  int32_t has_slice_axis;
+  // Adds the column `slice_diameter`, for the slices across this axis of a 3D map. Must be 0 without `has_slice_axis`.
+  int32_t slice_axis;
+  // Must be 0.
+  int32_t reserved;
+} medvox_label_shapes_options;
 
 // One column. In a table's own column, the pointers are valid until the table is freed.
 typedef struct medvox_column {
@@ -883,6 +1004,45 @@ medvox_status medvox_distance_transform(const struct medvox_context *context,
                                         const struct medvox_call *call,
                                         struct medvox_error *error);
 
+// Keeps the `count` largest connected components of each label, and sets the others to 0. Among equals it keeps the
+// first in C order.
+//
+// `segmentation` has `spatial_axes` axes, 2 or 3. `out` has its shape and type. It may be the very same array, which a
+// failure then leaves either as it was or complete. On a GPU the call waits on the stream for the components.
+medvox_status medvox_keep_largest(const struct medvox_context *context,
+                                  const struct medvox_tensor *segmentation,
+                                  int32_t spatial_axes,
+                                  size_t count,
+                                  const struct medvox_clean_up_options *options,
+                                  const struct medvox_tensor *out,
+                                  const struct medvox_call *call,
+                                  struct medvox_error *error);
+
+// Sets each connected component whose volume is below `min_volume` to 0. With a NULL `spacing` that counts voxels.
+//
+// The maps are as for `medvox_keep_largest`.
+medvox_status medvox_remove_small(const struct medvox_context *context,
+                                  const struct medvox_tensor *segmentation,
+                                  int32_t spatial_axes,
+                                  const double *spacing,
+                                  double min_volume,
+                                  const struct medvox_clean_up_options *options,
+                                  const struct medvox_tensor *out,
+                                  const struct medvox_call *call,
+                                  struct medvox_error *error);
+
+// Fills each connected component of 0 that does not reach the image's border and touches one label alone, with that
+// label. No labelled voxel changes.
+//
+// The maps are as for `medvox_keep_largest`.
+medvox_status medvox_fill_holes(const struct medvox_context *context,
+                                const struct medvox_tensor *segmentation,
+                                int32_t spatial_axes,
+                                const struct medvox_clean_up_options *options,
+                                const struct medvox_tensor *out,
+                                const struct medvox_call *call,
+                                struct medvox_error *error);
+
 // Finds the connected components of every label: the largest sets of voxels of one label that neighbours link.
 //
 // `labels` has `spatial_axes` axes, 2 or 3. `spacing` holds one step for each, or is NULL for steps of 1.
@@ -905,6 +1065,16 @@ medvox_status medvox_components(const struct medvox_context *context,
                                 struct medvox_table **table,
                                 const struct medvox_call *call,
                                 struct medvox_error *error);
+
+// Writes the number of each voxel's largest channel. The first wins a tie, and NaN counts as the largest.
+//
+// `logits` has any type, a channel axis, and then 1 to 3 more. `labels` has those, and an integer type that holds the
+// last channel's number.
+medvox_status medvox_argmax(const struct medvox_context *context,
+                            const struct medvox_tensor *logits,
+                            const struct medvox_tensor *labels,
+                            const struct medvox_call *call,
+                            struct medvox_error *error);
 
 // Makes a regular grid for images of `shape`, to be freed with `medvox_grid_free`. Its memory does not grow with its size.
 //
@@ -1003,6 +1173,9 @@ medvox_status medvox_pad(const struct medvox_context *context,
 //
 // `image` has the grid's shape, or a channel axis C before it. `patches` has the same type, any strides, and the shape
 // (N, patch...) or (N, C, patch...). For chosen patches, make a grid of them with `medvox_grid_subset`.
+//
+// The options can clip, subtract, divide and change the type in the same pass. The arithmetic is in float32 if both
+// types fit that, and otherwise in float64. Patches of an integer type must be able to hold every result exactly.
 medvox_status medvox_grid_extract(const struct medvox_context *context,
                                   const struct medvox_grid *grid,
                                   const struct medvox_tensor *image,
@@ -1031,7 +1204,7 @@ medvox_status medvox_grid_score(const struct medvox_context *context,
 // To stitch batch by batch, pass the batches in order with the same `out` and options. The batch with `first` 0 writes
 // all of `out`. After each, `out` is the blend of the patches so far; after the last it equals a single call's, bit for bit.
 // No call can see what came before it, so batches that are out of order, repeated or left out give wrong voxels and
-// no error.
+// no error. A `medvox_stitcher` keeps count of them.
 medvox_status medvox_grid_stitch(const struct medvox_context *context,
                                  const struct medvox_grid *grid,
                                  const struct medvox_tensor *patches,
@@ -1050,6 +1223,65 @@ medvox_status medvox_grid_write_back(const struct medvox_context *context,
                                      const struct medvox_tensor *image,
                                      const struct medvox_call *call,
                                      struct medvox_error *error);
+
+// Makes a grid of `count` patches round voxels of `labels`, to be freed with `medvox_grid_free`.
+//
+// Each draw takes a class by weight among those that are present, and then one of its voxels. The patch starts half its
+// size before that, rounded down, and is moved into the image. One that is longer than its axis starts at 0.
+//
+// `labels` has `spatial_axes` axes, from 1 to 3, and `patch` that many values. `centres` is NULL, or gets a row of
+// `spatial_axes` indices for each voxel that was drawn. On a GPU the call waits for the stream.
+medvox_status medvox_grid_sample(const struct medvox_context *context,
+                                 const struct medvox_tensor *labels,
+                                 int32_t spatial_axes,
+                                 const int64_t *patch,
+                                 size_t count,
+                                 const struct medvox_sample_options *options,
+                                 int64_t *centres,
+                                 struct medvox_grid **grid,
+                                 const struct medvox_call *call,
+                                 struct medvox_error *error);
+
+// Makes a stitcher for the patches of `grid`, each with `channels` channels. Free it with `medvox_stitcher_free`. The
+// grid may be freed at once.
+medvox_status medvox_stitcher_new(const struct medvox_grid *grid,
+                                  size_t channels,
+                                  const struct medvox_stitcher_options *options,
+                                  struct medvox_stitcher **stitcher,
+                                  struct medvox_error *error);
+
+// Adds the grid's next patches, of shape (N, C, patch...).
+//
+// Every batch takes the same `out`, and runs on the same device, after the one before. For values, `out` is as for
+// `medvox_grid_stitch`, with a channel axis. For labels it has the grid's shape and an integer type. Each slab across
+// the first axis then becomes labels once its last patch has passed, and the stitcher holds the logits of only the
+// slabs that are open: one patch's depth, unless a patch starts before an earlier one on that axis.
+//
+// A batch that is refused changes nothing. If a later batch than the first is cancelled or fails on the way, so does
+// every call after it.
+medvox_status medvox_stitcher_add(const struct medvox_context *context,
+                                  struct medvox_stitcher *stitcher,
+                                  const struct medvox_tensor *patches,
+                                  const struct medvox_tensor *out,
+                                  const struct medvox_call *call,
+                                  struct medvox_error *error);
+
+// Checks that every patch has been added, so that `out` is complete, and then frees the memory that the stitcher holds,
+// as `medvox_stitcher_free` would. If patches are missing, it fails and changes nothing.
+medvox_status medvox_stitcher_finish(struct medvox_stitcher *stitcher, struct medvox_error *error);
+
+// Frees a stitcher. On a GPU it first waits for its own work on the memory that it holds.
+void medvox_stitcher_free(struct medvox_stitcher *stitcher);
+
+// As `medvox_grid_new`, with the windows that MONAI or nnU-Net would give a model, in the same order.
+//
+// An axis that is shorter than the patch is padded on both sides, with the odd voxel at the end.
+medvox_status medvox_grid_windows(int32_t spatial_axes,
+                                  const int64_t *shape,
+                                  const int64_t *patch,
+                                  const struct medvox_windows_options *options,
+                                  struct medvox_grid **grid,
+                                  struct medvox_error *error);
 
 // Measures one case: its geometry, the crop to the voxels above 0, the foreground (labels above 0), each label, and
 // on request components and histograms.
@@ -1107,7 +1339,8 @@ medvox_status medvox_case_from_bytes(const void *bytes,
 // Integer columns: `label`, `channel`, `count` (the label's voxels), `nan_count`, and for each spatial axis i
 // `start_i` and `stop_i` (the bounding box; stop is exclusive). Floating-point columns: `min`, `max`, `mean`, `stdev`
 // (dividing by n), `median` (the lower middle), `p<q>` for each percentile (linear, such as `p99.5`), `volume`,
-// `fraction` (of all voxels) and `centroid_i` (in voxel indices).
+// `fraction` (of all voxels) and `centroid_i` (in voxel indices). A label or region that is asked for and absent has
+// a `count` of 0, an empty box, and NaN figures.
 medvox_status medvox_label_stats(const struct medvox_context *context,
                                  const struct medvox_tensor *image,
                                  const struct medvox_tensor *labels,
@@ -1117,6 +1350,29 @@ medvox_status medvox_label_stats(const struct medvox_context *context,
                                  struct medvox_table **table,
                                  const struct medvox_call *call,
                                  struct medvox_error *error);
+
+// Measures the size and shape of each structure of a map that has `spatial_axes` axes, 2 or 3. `spacing` may be NULL,
+// for steps of 1.
+//
+// Integer columns: `label`, `component` if asked for, `count`, and the box as `start_i` and `stop_i`. Floating-point
+// columns, as the Image Biomarker Standardisation Initiative defines them:
+//
+// - `volume` of the voxels; `mesh_volume` and `area` of their marching-cubes mesh; and `sphericity`.
+// - `axis_major`, `axis_minor` and `axis_least`; `elongation` (minor over major) and `flatness` (least over major).
+// - `diameter`: the largest distance between two vertices of the mesh. `slice_diameter`: the same within one slice.
+// - `centroid_i`, in voxel indices.
+//
+// In 2D a volume is an area, an area is a perimeter, and `axis_least` and `flatness` are NaN. A single voxel has axes of
+// 0, and NaN for their ratios. An absent label or region has a count, volumes and area of 0, an empty box, and else NaN.
+// Components are numbered from 1 as by `medvox_components`, or within each row if `labels` is given.
+medvox_status medvox_label_shapes(const struct medvox_context *context,
+                                  const struct medvox_tensor *labels,
+                                  int32_t spatial_axes,
+                                  const double *spacing,
+                                  const struct medvox_label_shapes_options *options,
+                                  struct medvox_table **table,
+                                  const struct medvox_call *call,
+                                  struct medvox_error *error);
 
 // Makes a summary of no cases, to be freed with `medvox_summary_free`.
 medvox_status medvox_summary_new(struct medvox_summary **summary, struct medvox_error *error);

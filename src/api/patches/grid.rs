@@ -3,14 +3,15 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ndarray::{Array, Array1, Array2, Array3, ArrayView2, Dimension, Order};
+use ndarray::{Array, Array1, Array2, Array3, ArrayView, ArrayView2, Dimension, Order};
 
-use crate::api::array::zeros;
+use crate::api::array::{Element, input, zeros};
 use crate::api::context::Call;
 use crate::api::error::{Result, guard};
-use crate::model::options::{GridOptions, SelectOptions};
+use crate::model::options::{GridOptions, SampleOptions, SelectOptions, WindowsOptions};
 use crate::model::patches::grid;
 use crate::model::{self, Progress, alloc};
+use crate::ops::patches::sample::sample;
 use crate::{ensure, error};
 
 /// The index of a filler: a patch that lies nowhere and holds only the fill.
@@ -66,6 +67,48 @@ impl Grid {
             let (given, axes) = (locations.ncols(), shape.len());
             ensure!(given == axes, Shape, "locations has {given} columns, but shape has {axes} axes");
             grid::Grid::listed(&shape, &patch, &alloc::collect(locations.iter().copied())?)
+        })
+    }
+
+    /// The sliding windows that MONAI or nnU-Net would give a model. A short axis is padded on both sides.
+    ///
+    /// ```
+    /// use medvox::{Grid, Sliding, WindowsOptions, ndarray::array};
+    ///
+    /// let grid = Grid::windows(&[200], &[96], &WindowsOptions::default().convention(Sliding::Nnunet))?;
+    /// assert_eq!(grid.locations()?, array![[0], [35], [69], [104]]);
+    /// # Ok::<(), medvox::Error>(())
+    /// ```
+    pub fn windows(shape: &[usize], patch: &[usize], options: &WindowsOptions) -> Result<Self> {
+        Self::make(|| {
+            let [shape, patch] = sizes(shape, patch)?;
+            grid::Grid::windows(&shape, &patch, options)
+        })
+    }
+
+    /// `count` patches round voxels of `labels` that are drawn by class, and a row for each of those voxels.
+    ///
+    /// ```
+    /// use medvox::{Context, Grid, SampleOptions, ndarray::array};
+    ///
+    /// let (labels, options) = (array![0u8, 0, 0, 7], SampleOptions::default().weight_labels([7]).weights([1.0]));
+    /// let (grid, centres) = Grid::sample(&Context::default(), labels.view(), &[3], 1, &options)?;
+    /// assert_eq!((centres, grid.locations()?), (array![[3]], array![[1]]));
+    /// # Ok::<(), medvox::Error>(())
+    /// ```
+    pub fn sample<'c>(
+        call: impl Into<Call<'c>>,
+        labels: ArrayView<'_, impl Element, impl Dimension>,
+        patch: &[usize],
+        count: usize,
+        options: &SampleOptions,
+    ) -> Result<(Self, Array2<i64>)> {
+        call.into().run(|call| {
+            let labels = input("labels", labels)?;
+            let [_, patch] = sizes(labels.shape(), patch)?;
+            let (grid, centres) = sample(call, &labels, &patch, count, options)?;
+            let centres = Array2::from_shape_vec((count, patch.len()), centres);
+            Ok((Self(Arc::new(grid)), centres.map_err(|cause| error!(Internal, "centres: {cause}"))?))
         })
     }
 

@@ -31,12 +31,40 @@ impl Grid {
         image: ArrayView<'_, T, D>,
         options: &ExtractOptions,
     ) -> Result<Array<T, D::Larger>> {
+        self.extract_new(call.into(), image, options)
+    }
+
+    /// As [`Self::extract`], with patches of the type `O`.
+    ///
+    /// ```
+    /// use medvox::{Context, ExtractOptions, Grid, ndarray::{Array2, array}};
+    ///
+    /// let (image, grid) = (array![-900i16, 40, 80], Grid::new(&[3], &[2], &Default::default())?);
+    /// let options = ExtractOptions::default().clip([[0.0, 100.0]]).subtract([40.0]).divide([20.0]);
+    /// let patches: Array2<f32> = grid.extract_as(&Context::default(), image.view(), &options)?;
+    /// assert_eq!(patches, array![[-2.0, 0.0], [2.0, 0.0]]);
+    /// # Ok::<(), medvox::Error>(())
+    /// ```
+    pub fn extract_as<'c, O: Element, D: Dimension>(
+        &self,
+        call: impl Into<Call<'c>>,
+        image: ArrayView<'_, impl Element, D>,
+        options: &ExtractOptions,
+    ) -> Result<Array<O, D::Larger>> {
+        self.extract_new(call.into(), image, &options.clone().convert(true))
+    }
+
+    /// As [`Self::extract_into`], with patches of any type.
+    pub fn extract_as_into<'c>(
+        &self,
+        call: impl Into<Call<'c>>,
+        image: ArrayView<'_, impl Element, impl Dimension>,
+        patches: ArrayViewMut<'_, impl Element, impl Dimension>,
+        options: &ExtractOptions,
+    ) -> Result<()> {
         call.into().run(|call| {
-            let (image, count) = (input("image", image)?, self.len().saturating_sub(options.first.unwrap_or(0)));
-            let shape = [vec![count], patch::patch_shape(&self.0, &image)?].concat();
-            let mut patches = zeros("patches", &shape, Order::RowMajor)?;
-            patch::extract(call, &self.0, &image, options, output("patches", patches.view_mut(), &[])?)?;
-            Ok(patches)
+            let (image, options) = (input("image", image)?, options.clone().convert(true));
+            patch::extract(call, &self.0, &image, &options, output("patches", patches, &[&image])?)
         })
     }
 
@@ -58,10 +86,7 @@ impl Grid {
         patches: ArrayViewMut<'_, T, impl Dimension>,
         options: &ExtractOptions,
     ) -> Result<()> {
-        call.into().run(|call| {
-            let image = input("image", image)?;
-            patch::extract(call, &self.0, &image, options, output("patches", patches, &[&image])?)
-        })
+        self.extract_as_into(call, image, patches, options)
     }
 
     /// Scores each patch without extracting it, for [`Self::select`]. `image` is as for [`Self::extract`].
@@ -166,6 +191,21 @@ impl Grid {
         call.into().run(|call| {
             let patches = input("patches", patches)?;
             stitch::write_back(call, &self.0, &patches, options, output("image", image, &[&patches])?)
+        })
+    }
+
+    fn extract_new<O: Element, D: Dimension>(
+        &self,
+        call: Call,
+        image: ArrayView<'_, impl Element, D>,
+        options: &ExtractOptions,
+    ) -> Result<Array<O, D::Larger>> {
+        call.run(|call| {
+            let (image, count) = (input("image", image)?, self.len().saturating_sub(options.first.unwrap_or(0)));
+            let shape = [vec![count], patch::patch_shape(&self.0, &image)?].concat();
+            let mut patches = zeros("patches", &shape, Order::RowMajor)?;
+            patch::extract(call, &self.0, &image, options, output("patches", patches.view_mut(), &[])?)?;
+            Ok(patches)
         })
     }
 

@@ -77,7 +77,8 @@ impl Engine for Lesions<'_> {
         for side in 0..2 {
             let (stage, last_number) = (stage.items(side, side + 1, 4), survey.components[0].len());
             let mut segments = self.segments(stage.part(0.0, 0.0), side, layer)?;
-            survey.components[side] = number(stage, &mut segments, grid, self.connectivity, last_number)?;
+            let workers = self.workers.reporting_to(stage);
+            survey.components[side] = number(workers, &mut segments, grid, self.connectivity, last_number)?;
             self.numbered[side] = segments;
         }
         survey.overlaps = overlaps(stage.part(0.5, 0.6), &self.numbered[..1], &self.numbered[1])?;
@@ -87,7 +88,7 @@ impl Engine for Lesions<'_> {
                 stage.part(0.6, 0.8).report_if_due(step as f64 / dilations as f64)?;
                 zones = dilated(&zones, shape)?;
             }
-            number(stage.part(0.8, 0.9), &mut zones, grid, self.connectivity, 0)?;
+            number(self.workers.reporting_to(stage.part(0.8, 0.9)), &mut zones, grid, self.connectivity, 0)?;
             survey.zones = overlaps(stage.part(0.9, 1.0), &self.numbered, &zones)?;
         }
         Ok(survey)

@@ -118,9 +118,14 @@ impl Plane {
         Ok(())
     }
 
+    #[inline(always)]
+    pub fn row(&self, y: usize) -> &[Run] {
+        &self.runs[self.rows[y]..self.rows[y + 1] - 1]
+    }
+
     /// The runs of each row.
     pub fn rows(&self) -> impl Iterator<Item = &[Run]> {
-        self.rows.windows(2).map(|row| &self.runs[row[0]..row[1] - 1])
+        (1..self.rows.len()).map(|next| self.row(next - 1))
     }
 
     /// The parts of all the runs, in order.

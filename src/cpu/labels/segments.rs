@@ -47,8 +47,13 @@ pub struct Tile {
 
 /// The tiles of a 3D map that is not empty, in C order.
 pub fn tiles(map: &View) -> impl ExactSizeIterator<Item = Tile> + Send + use<> {
+    tiles_of(map, TILE_VOXELS)
+}
+
+/// The same with about so many voxels in each.
+pub fn tiles_of(map: &View, voxels: usize) -> impl ExactSizeIterator<Item = Tile> + Send + use<> {
     let [depth, height, width] = [0, 1, 2].map(|axis| map.shape()[axis]);
-    let (planes, lines) = ((TILE_VOXELS / (height * width)).max(1), (TILE_VOXELS / width).max(1));
+    let (planes, lines) = ((voxels / (height * width)).max(1), (voxels / width).max(1));
     let in_plane = height.div_ceil(lines);
     ranges(depth.div_ceil(planes) * in_plane, 1).map(move |number| {
         let (z, y) = (number.start / in_plane * planes, number.start % in_plane * lines);

@@ -5,8 +5,6 @@
 
 use std::ops::{Add, Div, Mul};
 
-use bytemuck::Zeroable;
-
 use crate::model::Element;
 use crate::model::patches::patch::Size;
 
@@ -71,8 +69,7 @@ pub struct Tile<'a, R: Rule> {
     pub marks: &'a mut [R::Mark],
     /// For each row, the columns that are set up.
     pub reached: &'a mut [usize],
-    /// `None` if `values` holds the earlier batches.
-    pub fill: Option<R::Value>,
+    pub fill: R::Value,
 }
 
 impl<R: Rule> Tile<'_, R> {
@@ -81,18 +78,9 @@ impl<R: Rule> Tile<'_, R> {
     pub fn skip_to(&mut self, row: usize, column: usize) {
         if self.reached[row] < column {
             let gap = row * self.size[3] + self.reached[row]..row * self.size[3] + column;
-            self.fill.inspect(|&fill| self.values[gap.clone()].fill(fill));
+            self.values[gap.clone()].fill(self.fill);
             self.marks[gap].fill(R::Mark::from_f64(R::UNCOVERED));
             self.reached[row] = column;
-        }
-    }
-
-    /// For a patch of an earlier batch, whose values are already in.
-    pub fn remember(&mut self, row: usize, column: usize, profile: &[R::Mark], outer: R::Mark) {
-        self.skip_to(row, column + profile.len());
-        let unused = R::Value::zeroed();
-        for (mark, &inner) in self.marks[row * self.size[3] + column..].iter_mut().zip(profile) {
-            *mark = R::step((unused, *mark), unused, R::join(outer, inner)).1;
         }
     }
 
@@ -138,7 +126,7 @@ mod tests {
     fn a_row_holds_the_weighted_mean_of_its_patches_in_any_order() {
         let (mut noise, profile) = (Noise::default(), [1.0, 2.0, 4.0, 2.0, 1.0]);
         let (mut values, mut marks, mut reached) = ([f64::NAN; 24], [f64::NAN; 24], [0]);
-        let (size, fill) = ([1, 1, 1, 24], Some(-1.0));
+        let (size, fill) = ([1, 1, 1, 24], -1.0);
         let mut tile =
             Tile::<Weighted<f64>> { size, values: &mut values, marks: &mut marks, reached: &mut reached, fill };
         let (mut sums, mut weights) = ([0.0; 24], [0.0; 24]);

@@ -8,58 +8,40 @@
 //!
 //! A tile stays in the cache while its patches join it, so each patch is read once and each voxel written once. No two
 //! threads share a voxel, so there are no atomics, and the order of the patches is the same on any number of threads.
-
-use std::ops::Range;
+//! A later batch is joined to what the output holds (`join`).
 
 use super::blend::{Nearest, Rule, Tile, Weighted};
 use super::copy::{Store, copy, copy_all};
+use super::join;
+use super::pieces::{Job, Marks, Piece, Task, Tasks};
 use super::tiles::{Buffer, spread, tiles};
 use crate::cpu::Workers;
 use crate::cpu::memory::prefetch_row;
 use crate::model::dtype::from_bits;
-use crate::model::patches::pad::Run;
 use crate::model::patches::patch::{self, Size, size_of_view};
-use crate::model::patches::stitch::{Blend, Member, Region, Stitch, clip};
+use crate::model::patches::stitch::{Blend, Region, Stitch};
 use crate::model::{DType, Element, Result, View, ViewMut, alloc};
-use crate::{vectorised, with_bits, with_element};
+use crate::{vectorised, with_bits};
 
 const TILE_ELEMENTS: usize = 16384;
 /// Rows longer than this would leave a tile too few of them to follow a patch in memory.
 const LONGEST_ROW: usize = 1024;
-
-/// A call with its axes in the order of the output's rows.
-struct Job<'a> {
-    stitch: &'a Stitch<'a>,
-    patches: View<'a>,
-    order: [usize; 4],
-    tile: Size,
-    store: Store,
-}
-
-/// The part of a tile that a patch covers.
-struct Piece {
-    /// The patch's position in this batch. `None` for a patch of an earlier one.
-    slot: Option<usize>,
-    runs: [Run; 4],
-}
+/// The voxels of a tile that is joined in place, whose marks are read again for each channel, and its most channels.
+const JOINED_VOXELS: usize = 4096;
+const JOINED_CHANNELS: usize = 64;
 
 /// `out` is the part of the output in `region`.
 pub fn stitch(workers: Workers, stitch: &Stitch, patches: &View, region: &Region, out: ViewMut) -> Result<()> {
-    let (order, dtype) = (stitch.order, out.view().dtype());
-    let out = out.permuted(&order);
-    let mut bounded = size_of_view(&out.view());
-    bounded[3] = bounded[3].min(LONGEST_ROW);
-    let tile = patch::tile(bounded, [0, 1, 2, 3], TILE_ELEMENTS);
-    let patch = size_of_view(patches);
+    let (dtype, store) = (out.view().dtype(), Store::to(&out.view()));
+    let (order, tile) = walk(stitch, size_of_view(&out.view()));
+    let (out, patch) = (out.permuted(&order), size_of_view(patches));
     // With cells no smaller than a patch, each patch touches at most two on an axis.
     let cell = std::array::from_fn(|axis| patch[order[axis]].max(1).next_multiple_of(tile[axis]));
     let cover = stitch.cover(region, patch, order, cell)?;
-    // A later batch reads its tiles first, which brings them into the cache anyway.
-    let store = if stitch.is_fresh() { Store::to(&out.view()) } else { Store::Cached };
-    let job = Job { stitch, patches: patches.permuted(&patch::within_stack(order)), order, tile, store };
+    let job = Job::new(stitch, patches, order, tile);
     let workers = workers.at_most((out.view().len() + patches.len()) / (8 * TILE_ELEMENTS));
     let changes = |(corner, members, out): &Task| {
-        stitch.is_fresh() || job.pieces(*corner, members, size_of_view(&out.view())).any(|piece| piece.slot.is_some())
+        stitch.is_fresh || job.pieces(*corner, members, size_of_view(&out.view())).any(|piece| piece.slot.is_some())
     };
     let tasks = tiles(out, tile).map(|(corner, out)| (corner, cover.at(corner), out));
     let tasks = &mut spread(tasks.filter(changes), workers.threads())?;
@@ -70,109 +52,81 @@ pub fn stitch(workers: Workers, stitch: &Stitch, patches: &View, region: &Region
             }
             Ok(())
         }),
-        Blend::Crop => with_bits!(dtype, T => job.run::<Nearest<T>>(workers, tasks)),
-        _ if dtype == DType::F64 => job.run::<Weighted<f64>>(workers, tasks),
-        _ => job.run::<Weighted<f32>>(workers, tasks),
+        Blend::Crop => with_bits!(dtype, T => run::<Nearest<T>>(workers, &job, tasks, store)),
+        _ if dtype == DType::F64 => run::<Weighted<f64>>(workers, &job, tasks, store),
+        _ => run::<Weighted<f32>>(workers, &job, tasks, store),
     }
 }
 
-/// A tile's corner, the patches that may touch it, and its part of the output.
-type Task<'a> = (Size, &'a [Member], ViewMut<'a>);
-
-impl Job<'_> {
-    /// The pieces of the tile of `size` at `corner`.
-    fn pieces(&self, corner: Size, members: &[Member], size: Size) -> impl Iterator<Item = Piece> {
-        let patch = size_of_view(&self.patches);
-        members.iter().filter_map(move |member| {
-            let start = std::array::from_fn(|axis| member.start[axis] - corner[axis] as i64);
-            let part = clip(start, patch, size)?;
-            let run = |axis: usize, part: &Range<usize>| {
-                Run::forward(part.start, (part.start as i64 - start[axis]) as usize, part.len())
-            };
-            Some(Piece { slot: member.slot.try_into().ok(), runs: std::array::from_fn(|axis| run(axis, &part[axis])) })
-        })
+/// The order of the axes for an output of `size`, and a tile in that order.
+fn walk(stitch: &Stitch, size: Size) -> ([usize; 4], Size) {
+    let (mut order, channels) = (stitch.order, stitch.grid.channel_axis());
+    let is_joined = !stitch.is_fresh && stitch.blend != Blend::Last;
+    if is_joined {
+        // A channel's weight is 1, so its place in the product changes no bit.
+        order[..3].sort_by_key(|&axis| axis != channels);
     }
-
-    fn run<R: Rule>(&self, workers: Workers, tasks: &mut (dyn Iterator<Item = Task> + Send)) -> Result<()> {
-        let sizes = self.order.into_iter().zip(size_of_view(&self.patches));
-        let profile = |(axis, size)| alloc::collect(self.stitch.profile(axis, size).map(R::Mark::from_f64));
-        let profiles = alloc::try_collect(sizes.map(profile))?;
-        let (dtype, fresh) = (R::Value::DTYPE, self.stitch.is_fresh());
-        let scratch = || {
-            let (values, marks) = (Buffer::new(self.tile, dtype)?, Buffer::new(self.tile, R::Mark::DTYPE)?);
-            Ok((values, marks, alloc::zeroed(self.tile[..3].iter().product())?, alloc::zeroed(self.tile[3])?))
-        };
-        let work = |(values, marks, reached, row): &mut (Buffer, Buffer, Vec<_>, Vec<_>),
-                    (corner, members, mut out): Task| {
-            let size = size_of_view(&out.view());
-            if !fresh {
-                copy_all(&out.view(), &mut values.view(size, dtype)?, Store::Cached);
-            }
-            reached.fill(0);
-            let fill = fresh.then(|| from_bits(self.stitch.fill));
-            let mut tile = Tile::<R> { size, values: values.values(size), marks: marks.values(size), reached, fill };
-            let mut pieces = self.pieces(corner, members, size).peekable();
-            while let Some(piece) = pieces.next() {
-                let ahead = pieces.peek().map_or(0, |next| self.offset(next).wrapping_sub(self.offset(&piece)));
-                vectorised!(_ => self.apply(&piece, ahead, &profiles, &mut tile, row));
-            }
-            (0..size[..3].iter().product()).for_each(|row| tile.skip_to(row, size[3]));
-            copy_all(&values.view(size, dtype)?.view(), &mut out, self.store);
-            Ok(())
-        };
-        workers.fold(tasks, scratch, work).map(drop)
+    let [first, b, c, row] = order.map(|axis| size[axis]);
+    if !is_joined {
+        return (order, patch::tile([first, b, c, row.min(LONGEST_ROW)], [0, 1, 2, 3], TILE_ELEMENTS));
     }
-
-    /// The bytes from the first patch to a piece.
-    fn offset(&self, piece: &Piece) -> isize {
-        let index = [piece.slot.unwrap_or(0)].into_iter().chain(piece.runs.map(|run| run.from));
-        let elements: isize = index.zip(self.patches.strides()).map(|(index, stride)| index as isize * stride).sum();
-        elements * self.patches.dtype().size() as isize
-    }
-
-    /// The next piece lies `ahead` bytes on, and is prefetched row by row meanwhile.
-    #[inline(always)]
-    fn apply<R: Rule>(
-        &self,
-        piece: &Piece,
-        ahead: isize,
-        profiles: &[Vec<R::Mark>],
-        tile: &mut Tile<R>,
-        buffer: &mut [R::Value],
-    ) {
-        let [a, b, c, row] = piece.runs;
-        let (rows, columns) = (c.from..c.from + c.length, row.from..row.from + row.length);
-        let profile = &profiles[3][columns.clone()];
-        // Rows that need no conversion are read in place, which gains about 1.3 times on 96^3 patches.
-        let as_stored = self.stitch.blend == Blend::Crop || self.patches.dtype() == R::Value::DTYPE;
-        for (i, j) in (0..a.length).flat_map(|i| (0..b.length).map(move |j| (i, j))) {
-            let outer = R::join(profiles[0][a.from + i], profiles[1][b.from + j]);
-            let outers = profiles[2][rows.clone()].iter().map(|&middle| R::join(outer, middle)).enumerate();
-            let first = ((a.to + i) * tile.size[1] + b.to + j) * tile.size[2] + c.to;
-            let Some(slot) = piece.slot else {
-                outers.for_each(|(k, outer)| tile.remember(first + k, row.to, profile, outer));
-                continue;
-            };
-            let plane = self.patches.index(0, slot).index(0, a.from + i).index(0, b.from + j);
-            let plane = plane.slice(0, rows.clone()).slice(1, columns.clone());
-            for (k, outer) in outers {
-                let source = if as_stored { plane.line([k]).read(buffer) } else { convert(&plane, k, buffer) };
-                prefetch_row(source.as_ptr().wrapping_byte_offset(ahead), source.len());
-                tile.add(first + k, row.to, source, profile, outer);
-            }
-        }
-    }
+    let mut tile = patch::tile([1, b, c, row.min(LONGEST_ROW)], [0, 1, 2, 3], JOINED_VOXELS);
+    tile[0] = if order[0] == channels { first.min(JOINED_CHANNELS) } else { 1 };
+    (order, tile)
 }
 
-/// A row of `plane` as `T`, in `buffer`.
-fn convert<'a, T: Element>(plane: &View, row: usize, buffer: &'a mut [T]) -> &'a [T] {
-    let out = &mut buffer[..plane.shape()[1]];
-    with_element!(plane.dtype(), S => {
-        let line = plane.line::<S, 1>([row]);
-        match line.as_slice() {
-            Some(values) => out.iter_mut().zip(values).for_each(|(slot, value)| *slot = T::from_f64(value.to_f64())),
-            None => out.iter_mut().zip(line.iter()).for_each(|(slot, value)| *slot = T::from_f64(value.to_f64())),
+fn run<R: Rule>(workers: Workers, job: &Job, tasks: Tasks, store: Store) -> Result<()> {
+    if !job.stitch.is_fresh {
+        return join::run::<R>(workers, job, tasks);
+    }
+    let (marks_of_patch, dtype, fill) = (job.marks::<R>()?, R::Value::DTYPE, from_bits(job.stitch.fill));
+    let scratch = || {
+        let (values, marks) = (Buffer::new(job.tile, dtype)?, Buffer::new(job.tile, R::Mark::DTYPE)?);
+        let rows = Buffers::<R> { values: alloc::zeroed(job.tile[3])?, marks: alloc::zeroed(job.tile[3])? };
+        Ok((values, marks, alloc::zeroed(job.tile[..3].iter().product())?, rows))
+    };
+    let work = |(values, marks, reached, rows): &mut (Buffer, Buffer, Vec<_>, Buffers<R>),
+                (corner, members, mut out): Task| {
+        let size = size_of_view(&out.view());
+        reached.fill(0);
+        let mut tile = Tile::<R> { size, values: values.values(size), marks: marks.values(size), reached, fill };
+        let mut pieces = job.pieces(corner, members, size).peekable();
+        while let Some(piece) = pieces.next() {
+            let ahead = pieces.peek().map_or(0, |next| offset(job, next).wrapping_sub(offset(job, &piece)));
+            vectorised!(_ => apply(job, &piece, ahead, &marks_of_patch, &mut tile, rows));
         }
-    });
-    out
+        (0..size[..3].iter().product()).for_each(|row| tile.skip_to(row, size[3]));
+        copy_all(&values.view(size, dtype)?.view(), &mut out, store);
+        Ok(())
+    };
+    workers.fold(tasks, scratch, work).map(drop)
+}
+
+/// Room for a row of each.
+struct Buffers<R: Rule> {
+    values: Vec<R::Value>,
+    marks: Vec<R::Mark>,
+}
+
+/// The bytes from the first patch to a piece.
+fn offset(job: &Job, piece: &Piece) -> isize {
+    let index = [piece.slot.unwrap_or(0)].into_iter().chain(piece.runs.map(|run| run.from));
+    let elements: isize = index.zip(job.patches.strides()).map(|(index, stride)| index as isize * stride).sum();
+    elements * job.patches.dtype().size() as isize
+}
+
+/// The next piece lies `ahead` bytes on, and is prefetched row by row meanwhile.
+#[inline(always)]
+fn apply<R: Rule>(job: &Job, piece: &Piece, ahead: isize, marks: &Marks<R>, tile: &mut Tile<R>, room: &mut Buffers<R>) {
+    let ([a, b, c, row], slot) = (piece.runs, piece.slot.expect("no batch comes before a fresh one"));
+    for (i, j) in (0..a.length).flat_map(|i| (0..b.length).map(move |j| (i, j))) {
+        let (rows, first) =
+            (job.plane(slot, piece, [i, j]), ((a.to + i) * tile.size[1] + b.to + j) * tile.size[2] + c.to);
+        for k in 0..c.length {
+            let (source, (inner, outer)) =
+                (rows.read(k, &mut room.values), marks.row(piece, [i, j, k], &mut room.marks));
+            prefetch_row(source.as_ptr().wrapping_byte_offset(ahead), source.len());
+            tile.add(first + k, row.to, source, inner, outer);
+        }
+    }
 }

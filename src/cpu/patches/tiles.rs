@@ -3,7 +3,7 @@
 use crate::cpu::memory::LINE;
 use crate::model::patches::patch::Size;
 use crate::model::{DType, Result, ViewMut, alloc};
-use crate::with_bits;
+use crate::with_element;
 
 /// What a thread takes at a time: the same tile of neighbouring windows, which share much of their source.
 pub const TASK_BYTES: usize = 1 << 20;
@@ -22,7 +22,7 @@ impl Buffer {
     }
 
     pub fn view(&mut self, size: Size, dtype: DType) -> Result<ViewMut<'_>> {
-        with_bits!(dtype, T => ViewMut::from_slice("tile", self.values::<T>(size), &size))
+        with_element!(dtype, T => ViewMut::from_slice("tile", self.values::<T>(size), &size))
     }
 }
 

@@ -24,6 +24,7 @@ mod narrowing;
 mod pieces;
 mod ranks;
 mod select;
+pub mod shapes;
 mod small_group;
 mod source;
 mod stretches;

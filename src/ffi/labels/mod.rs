@@ -1,3 +1,4 @@
 //! What reads a label map alone.
 
+pub mod clean_up;
 pub mod components;

@@ -1,5 +1,7 @@
 //! The grid handle: where patches lie, and which of them are kept.
 
+use std::sync::Arc;
+
 use crate::export;
 use crate::ffi::context::{self, medvox_call};
 use crate::ffi::status::{medvox_error, medvox_status};
@@ -30,7 +32,7 @@ pub const MEDVOX_ORDER_HIGHEST: i32 = 2;
 pub const MEDVOX_ORDER_RANDOM: i32 = 3;
 
 /// An immutable list of patches of one size, for images of one shape.
-pub struct medvox_grid(pub(super) Grid);
+pub struct medvox_grid(pub(super) Arc<Grid>);
 
 /// Options of `medvox_grid_new`. Any list may be NULL.
 #[repr(C)]
@@ -111,7 +113,7 @@ pub unsafe extern "C" fn medvox_grid_new(
         let axes = grid::spatial_axes(spatial_axes)?;
         let options = read::grid(options, axes)?;
         let made = Grid::regular(args::list("shape", shape, axes)?, args::list("patch", patch, axes)?, &options)?;
-        args::give(place, medvox_grid(made));
+        args::give(place, medvox_grid(Arc::new(made)));
         Ok(())
     })
 }
@@ -132,7 +134,7 @@ pub unsafe extern "C" fn medvox_grid_new_at(
         let (place, axes) = (args::handle_output("grid", grid)?, grid::spatial_axes(spatial_axes)?);
         let locations = args::list("locations", locations, alloc::product("locations", &[count, axes])?)?;
         let made = Grid::listed(args::list("shape", shape, axes)?, args::list("patch", patch, axes)?, locations)?;
-        args::give(place, medvox_grid(made));
+        args::give(place, medvox_grid(Arc::new(made)));
         Ok(())
     })
 }
@@ -149,7 +151,7 @@ pub unsafe extern "C" fn medvox_grid_subset(
     export!(error, {
         let place = args::handle_output("subset", subset)?;
         let (grid, indices) = (&args::required("grid", grid)?.0, args::list("indices", indices, count)?);
-        args::give(place, medvox_grid(grid.subset(Progress::default().stage(), indices)?));
+        args::give(place, medvox_grid(Arc::new(grid.subset(Progress::default().stage(), indices)?)));
         Ok(())
     })
 }
@@ -187,7 +189,7 @@ pub unsafe extern "C" fn medvox_grid_select_with(
         let (place, options) = (args::handle_output("selected", selected)?, read::select(options)?);
         let (scores, progress) = (args::optional_list("scores", scores, score_count)?, context::progress(call)?);
         let chosen = options.apply(progress.stage(), &args::required("grid", grid)?.0, scores);
-        args::give(place, medvox_grid(progress.ending(chosen)?));
+        args::give(place, medvox_grid(Arc::new(progress.ending(chosen)?)));
         Ok(())
     })
 }
@@ -262,7 +264,12 @@ pub unsafe extern "C" fn medvox_grid_locations(
     })
 }
 
-unsafe fn write_rows(name: &str, out: *mut i64, shape: &[usize], values: impl Iterator<Item = i64>) -> Result<()> {
+pub(super) unsafe fn write_rows(
+    name: &str,
+    out: *mut i64,
+    shape: &[usize],
+    values: impl Iterator<Item = i64>,
+) -> Result<()> {
     if !out.is_null() {
         // SAFETY: not null, so writable for that shape.
         let out = unsafe { list_output(name, out, alloc::product(name, shape)?) }?;

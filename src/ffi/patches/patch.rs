@@ -18,6 +18,11 @@ pub const MEDVOX_BLEND_MEAN: i32 = 0;
 pub const MEDVOX_BLEND_GAUSSIAN: i32 = 1;
 /// The one whose centre is nearest, in voxels; the earliest of equals.
 pub const MEDVOX_BLEND_CROP: i32 = 2;
+/// The Gaussian of MONAI's sliding windows, whose weights are at least 0.001.
+pub const MEDVOX_BLEND_MONAI: i32 = 3;
+/// The Gaussian of nnU-Net. Its peak is 10, at half the size rounded down. Its weights are rounded to float16, and those
+/// that become 0 take the least of the others.
+pub const MEDVOX_BLEND_NNUNET: i32 = 4;
 
 /// Options of `medvox_grid_extract`.
 #[repr(C)]
@@ -29,10 +34,23 @@ pub struct medvox_extract_options {
     pub has_first: i32,
     /// Makes `patches` a batch: as many as it holds, from this index of the grid. Must be 0 without `has_first`.
     pub first: usize,
-    /// For constant padding and for fillers.
+    /// For constant padding and for fillers. It is not clipped or scaled.
     pub fill: f64,
     /// Added to `fill`, as in `medvox_pad_options`.
     pub fill_integer: i64,
+    /// 1 to let the patches have another type than the image.
+    pub convert: i32,
+    /// Must be 0.
+    pub reserved: i32,
+    /// `clip_count` pairs. The lowest and highest value that a voxel keeps: none, one pair, or one for each channel.
+    pub clip: *const f64,
+    pub clip_count: usize,
+    /// `subtract_count` values. What is subtracted after that: nothing, one value, or one for each channel.
+    pub subtract: *const f64,
+    pub subtract_count: usize,
+    /// `divide_count` values. What the rest is divided by: nothing, one value, or one for each channel.
+    pub divide: *const f64,
+    pub divide_count: usize,
 }
 
 /// Options of `medvox_grid_score`.
@@ -83,6 +101,9 @@ pub struct medvox_write_back_options {
 ///
 /// `image` has the grid's shape, or a channel axis C before it. `patches` has the same type, any strides, and the shape
 /// (N, patch...) or (N, C, patch...). For chosen patches, make a grid of them with `medvox_grid_subset`.
+///
+/// The options can clip, subtract, divide and change the type in the same pass. The arithmetic is in float32 if both
+/// types fit that, and otherwise in float64. Patches of an integer type must be able to hold every result exactly.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_grid_extract(
     context: *const medvox_context,
@@ -144,7 +165,7 @@ pub unsafe extern "C" fn medvox_grid_score(
 /// To stitch batch by batch, pass the batches in order with the same `out` and options. The batch with `first` 0 writes
 /// all of `out`. After each, `out` is the blend of the patches so far; after the last it equals a single call's, bit for bit.
 /// No call can see what came before it, so batches that are out of order, repeated or left out give wrong voxels and
-/// no error.
+/// no error. A `medvox_stitcher` keeps count of them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_grid_stitch(
     context: *const medvox_context,

@@ -1,5 +1,7 @@
 //! Statistics for each label.
 
+use std::ffi::c_char;
+
 use crate::export;
 use crate::ffi::context::{self, medvox_call, medvox_context};
 use crate::ffi::status::{medvox_error, medvox_status};
@@ -20,12 +22,21 @@ pub struct medvox_label_stats_options {
     /// `percentile_count` values. Each from 0 to 100 adds a column such as `p90`. Default: 0.5, 10, 90, 99.5.
     pub percentiles: *const f64,
     pub percentile_count: usize,
-    /// A label that gets no row.
+    /// A label whose voxels count for nothing. It gets no row, unless `labels` asks for one.
     pub ignore: i64,
     /// 1 if `ignore` is set.
     pub has_ignore: i32,
     /// A `MEDVOX_NAN_` value. What NaN voxels do to the figures.
     pub nan: i32,
+    /// `label_count` values. The rows, in order, whether the map holds them or not. NULL: each label that it holds.
+    pub labels: *const i64,
+    pub label_count: usize,
+    /// `region_count` values. They cut `labels` into consecutive regions. Each row is then the union of a region's labels,
+    /// and its `label` is the region's position, from 0. NULL: no regions.
+    pub region_sizes: *const usize,
+    /// NULL, or a name for each region, which fills the column `region`.
+    pub region_names: *const *const c_char,
+    pub region_count: usize,
 }
 
 /// Measures `image` under each label of `labels`, 0 included.
@@ -36,7 +47,8 @@ pub struct medvox_label_stats_options {
 /// Integer columns: `label`, `channel`, `count` (the label's voxels), `nan_count`, and for each spatial axis i
 /// `start_i` and `stop_i` (the bounding box; stop is exclusive). Floating-point columns: `min`, `max`, `mean`, `stdev`
 /// (dividing by n), `median` (the lower middle), `p<q>` for each percentile (linear, such as `p99.5`), `volume`,
-/// `fraction` (of all voxels) and `centroid_i` (in voxel indices).
+/// `fraction` (of all voxels) and `centroid_i` (in voxel indices). A label or region that is asked for and absent has
+/// a `count` of 0, an empty box, and NaN figures.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn medvox_label_stats(
     context: *const medvox_context,
@@ -56,7 +68,7 @@ pub unsafe extern "C" fn medvox_label_stats(
         let (spacing, options) = (args::spacing(spatial_axes, spacing)?, read::label_stats(options)?);
         args::give(
             place,
-            medvox_table(call.progress.ending(stats::label_stats(&call, image, labels, spacing, &options))?),
+            medvox_table(call.progress.ending(stats::label_stats::table(&call, image, labels, spacing, &options))?),
         );
         Ok(())
     })

@@ -2,4 +2,5 @@
 
 pub mod case;
 pub mod label_stats;
+pub mod shapes;
 pub mod summary;

@@ -1,12 +1,14 @@
 //! The host's side of `cuda/labels.cuh`, through which components and the distance transforms read label maps.
 
+pub mod clean_up;
 pub mod components;
 mod params;
+pub mod region;
 
 use params::LABEL_STRIP;
-pub use params::{LabelBits, LabelMap, MaskedMap};
+pub use params::{LabelBits, LabelList, LabelMap, MaskedMap};
 
-use super::{Ptr, Volume};
+use super::{Buffer, Ptr, Volume};
 use crate::model::View;
 use crate::model::distances::transform::{Mask, needs_validation};
 
@@ -23,6 +25,12 @@ impl LabelMap {
             validates: needs_validation(labels.dtype()).into(),
             bad,
         }
+    }
+}
+
+impl LabelList {
+    pub fn of(labels: &Buffer<i64>) -> Self {
+        Self { labels: labels.ptr(), count: labels.len() as u64 }
     }
 }
 

@@ -34,3 +34,11 @@ pub struct MaskedMap {
     /// 1 for the rest.
     pub others: u64,
 }
+
+/// Ascending and distinct.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+pub struct LabelList {
+    pub labels: Ptr<i64>,
+    pub count: u64,
+}

@@ -46,12 +46,17 @@ pub fn extract(session: &Session, image: &View, windows: &Windows, out: ViewMut)
     };
 
     let tasks = Loops::new(plan.axes.size(windows.size), plan.step, renumbered(plan.nesting, plan.axes.order));
-    let schedule = Schedule::new(tasks, windows.count, TURN_THREADS / plan.team, WARP / plan.team);
-    let threads = windows.count * schedule.turns() * schedule.turn.value as usize * plan.team;
+    let (schedule, threads) = schedule(tasks, windows, plan.team);
     let (source, _starts) = Source::new(session, &image.view(), windows, plan.axes, plan.pack_bytes)?;
     let params = ExtractParams { source, out: plan.axes.tensor(to), schedule };
     session.launch(plan.kernel, threads.div_ceil(THREADS), &params)?;
     out.finish()
+}
+
+/// For `tasks` in each window, which `team` threads share. Also the threads that it takes in all.
+pub(super) fn schedule(tasks: Loops, windows: &Windows, team: usize) -> (Schedule, usize) {
+    let schedule = Schedule::new(tasks, windows.count, TURN_THREADS / team, WARP / team);
+    (schedule, windows.count * schedule.turns() * schedule.turn.value as usize * team)
 }
 
 impl Plan {

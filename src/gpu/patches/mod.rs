@@ -1,12 +1,18 @@
-//! Extraction, scores and stitching. Each is one launch, and a regular grid reaches it as a few numbers for each axis.
+//! Extraction, scores, stitching and argmax. Each is one launch, and a regular grid reaches it as a few numbers for each
+//! axis.
 
+mod argmax;
+mod convert;
 mod extract;
 mod geometry;
 mod params;
+pub mod sample;
 mod score;
 mod source;
 mod stitch;
 
+pub use argmax::argmax;
+pub use convert::convert;
 pub use extract::extract;
 pub use score::totals;
 pub use stitch::stitch;

@@ -4,6 +4,7 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 
 use crate::gpu::Ptr;
 use crate::model::DType;
+pub use crate::model::patches::convert::Scaling;
 pub use crate::model::patches::pad::Pad;
 pub use crate::model::patches::stitch::Member;
 
@@ -134,6 +135,26 @@ pub struct ExtractParams {
     pub schedule: Schedule,
 }
 
+/// Axis 0 has the channels.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+pub struct ConvertParams {
+    pub extract: ExtractParams,
+    /// One for each channel.
+    pub scalings: Ptr<Scaling>,
+    /// An element of the output's type, in the low bits.
+    pub fill: u64,
+}
+
+/// Axis 0 has the channels. In `labels` its length is 1.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+pub struct ArgmaxParams {
+    pub logits: Tensor,
+    pub labels: Tensor,
+    pub voxels: Loops,
+}
+
 /// The sum of one turn. Integers add up to `high * 2^32 + low`, and floats to `real`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -193,6 +214,8 @@ pub struct StitchParams {
     pub cells: Cells,
     /// In the order in which they join. The first is for the axis `along`.
     pub profiles: [Profile; 3],
+    /// For the table kernels: the float32 weight of each voxel of a patch, with a stride of 0 for the channels.
+    pub weights: Tensor,
     pub fill: u64,
     /// The axis of bands and runs, from 1 to 3.
     pub along: i32,

@@ -22,23 +22,25 @@ const EXACT_DISTANCES: f64 = (1 << 22) as f64;
 /// `out` is the part of the output in `region`.
 pub fn stitch(session: &Session, stitch: &Stitch, patches: &View, region: &Region, out: ViewMut) -> Result<()> {
     let (patch, patches) = (size_of_view(patches), session.input(patches)?);
-    let out = if stitch.is_fresh() { session.output(out) } else { session.update(out) }?;
+    let out = if stitch.is_fresh { session.output(out) } else { session.update(out) }?;
     let patches_fastest = fastest_axis(&patches.view());
     let axes = band_axis_first(stitch, patch, patches_fastest, &out.view());
     let width = Width::choose(stitch, patch, axes[0], &out.view());
     let mut step = [1; 4];
-    step[channel_axis(stitch)] = if width == Width::Pairs { 2 } else { 1 };
+    step[stitch.grid.channel_axis()] = if width == Width::Pairs { 2 } else { 1 };
 
     // A regular kernel goes through a voxel's earlier patches too, which write-back has no use for.
     let steps = Steps::of(stitch.grid, patch, region.clone().map(|range| range.start))
         .filter(|_| stitch.blend != Blend::Last || stitch.batch.start == 0);
     let listed = steps.is_none().then(|| Listed::upload(session, stitch, region, patch)).transpose()?;
     let profiles = match stitch.blend {
-        Blend::Mean | Blend::Last => None,
+        Blend::Mean | Blend::Table(_) | Blend::Last => None,
         _ if width == Width::Wide => Some(upload_profiles::<f64>(session, stitch, patch, axes)?),
         _ => Some(upload_profiles::<f32>(session, stitch, patch, axes)?),
     };
+    let weights = stitch.weights.map(|weights| session.input(&weights)).transpose()?;
     let params = StitchParams {
+        weights: Tensor::of(&weights.as_ref().unwrap_or(&patches).view()),
         patches: Tensor::of(&patches.view()),
         out: Tensor::of(&out.view()),
         bands: bands(session, &out.view(), step, axes[0], patches_fastest),
@@ -48,8 +50,8 @@ pub fn stitch(session: &Session, stitch: &Stitch, patches: &View, region: &Regio
         profiles: profiles.as_ref().map_or_else(Zeroable::zeroed, |(profiles, _)| *profiles),
         fill: stitch.fill,
         along: axes[0] as i32,
-        channel_axis: channel_axis(stitch) as i32,
-        is_fresh: stitch.is_fresh().into(),
+        channel_axis: stitch.grid.channel_axis() as i32,
+        is_fresh: stitch.is_fresh.into(),
         unused: 0,
     };
     let [regular, list] = width.kernels(stitch.blend);
@@ -71,13 +73,13 @@ enum Width {
 
 impl Width {
     fn choose(stitch: &Stitch, patch: Size, along: usize, out: &View) -> Self {
-        let channels = channel_axis(stitch);
+        let channels = stitch.grid.channel_axis();
         // Channels that lie side by side go to neighbouring lanes instead.
         let can_pair = patch[channels] > 1 && channels != along && channels != out.memory_order::<4>()[3];
         match stitch.blend {
             _ if out.dtype().size() == 8 => Self::Wide,
             Blend::Crop if farthest(stitch, patch) >= EXACT_DISTANCES => Self::Wide,
-            Blend::Mean | Blend::Gaussian(_) if can_pair => Self::Pairs,
+            Blend::Mean | Blend::Gaussian(_) | Blend::Table(_) if can_pair => Self::Pairs,
             _ => Self::Narrow,
         }
     }
@@ -91,15 +93,14 @@ impl Width {
             (Blend::Gaussian(_), Self::Narrow) => [REGULAR_GAUSSIAN_32, LISTED_GAUSSIAN_32],
             (Blend::Gaussian(_), Self::Pairs) => [REGULAR_GAUSSIAN_PAIRS, LISTED_GAUSSIAN_PAIRS],
             (Blend::Gaussian(_), Self::Wide) => [REGULAR_GAUSSIAN_64, LISTED_GAUSSIAN_64],
+            (Blend::Table(_), Self::Narrow) => [REGULAR_TABLE_32, LISTED_TABLE_32],
+            (Blend::Table(_), Self::Pairs) => [REGULAR_TABLE_PAIRS, LISTED_TABLE_PAIRS],
+            (Blend::Table(_), Self::Wide) => [REGULAR_TABLE_64, LISTED_TABLE_64],
             (Blend::Crop, Self::Wide) => [REGULAR_NEAREST_64, LISTED_NEAREST_64],
             (Blend::Crop, _) => [REGULAR_NEAREST_32, LISTED_NEAREST_32],
             (Blend::Last, _) => [REGULAR_LAST, LISTED_LAST],
         }
     }
-}
-
-fn channel_axis(stitch: &Stitch) -> usize {
-    3 - stitch.grid.shape().len()
 }
 
 /// Within a patch of a stack.

@@ -22,6 +22,7 @@ pub mod memory;
 pub(super) mod pinned;
 pub(super) mod pointer;
 mod recovery;
+pub(super) mod resident;
 pub(super) mod scratch;
 pub(super) mod session;
 pub(super) mod staging;

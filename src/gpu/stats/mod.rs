@@ -7,6 +7,7 @@
 mod lists;
 mod measure;
 mod params;
+pub mod shapes;
 mod tally;
 mod values;
 mod voxels;

@@ -78,6 +78,12 @@ impl Component {
         Self { label, count: 0, first: u64::MAX, start: [u64::MAX; 3], stop: [0; 3] }
     }
 
+    /// Whether it reaches the border of an array of `shape`, which has 2 or 3 axes.
+    pub fn is_at_border(&self, shape: &[usize]) -> bool {
+        let mut axes = shape.iter().zip(3 - shape.len()..);
+        axes.any(|(&length, axis)| self.start[axis] == 0 || self.stop[axis] == length as u64)
+    }
+
     #[inline(always)]
     pub fn absorb(&mut self, part: &Self) {
         self.count += part.count;
@@ -129,13 +135,15 @@ impl Walk {
 
 /// Fails unless the elements of `map` can hold the numbers up to `count`.
 pub fn ensure_map_holds(map: &View, count: usize) -> Result<()> {
+    ensure_integers_hold(map, count, format_args!("{count} components"))
+}
+
+/// `what` says where the numbers up to `most` come from.
+pub fn ensure_integers_hold(map: &View, most: usize, what: std::fmt::Arguments) -> Result<()> {
     let (name, dtype) = (map.name(), map.dtype());
-    let signed = match dtype {
-        DType::U8 | DType::U16 | DType::U32 | DType::U64 => false,
-        DType::I8 | DType::I16 | DType::I32 | DType::I64 => true,
-        _ => return Err(error!(Type, "{name} has the type {}, but must have an integer type", dtype.name())),
-    };
-    let most = u64::MAX >> (64 - 8 * dtype.size() + usize::from(signed));
-    ensure!(count as u64 <= most, Overflow, "{name} has the type {}, too narrow for {count} components", dtype.name());
+    let is_integer = !dtype.is_float() && dtype != DType::Bool;
+    ensure!(is_integer, Type, "{name} has the type {}, but must have an integer type", dtype.name());
+    let fits = most as i128 <= dtype.whole_range()[1];
+    ensure!(fits, Overflow, "{name} has the type {}, too narrow for {what}", dtype.name());
     Ok(())
 }

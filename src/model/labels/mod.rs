@@ -1,4 +1,5 @@
 //! What reads a label map alone.
 
+pub mod clean_up;
 pub mod components;
 pub mod selection;

@@ -1,6 +1,6 @@
 //! Which labels an operation is about.
 
-use crate::model::{Result, alloc};
+use crate::model::{Result, Role, Table, alloc};
 use crate::{ensure, error};
 
 /// The union of some labels, which is measured as one.
@@ -87,6 +87,13 @@ impl<'a> Selection<'a> {
     /// By [`Row::id`], if the rows are regions that have names.
     pub fn region_names(&self) -> Option<Vec<&'a str>> {
         self.regions?.iter().map(|region| region.name.as_deref()).collect()
+    }
+
+    /// Adds the columns that say which row is which, from each [`Row::id`].
+    pub fn add_keys(&self, table: &mut Table, ids: impl Iterator<Item = i64> + Clone) -> Result<()> {
+        table.add_ints("label", if self.regions.is_some() { Role::Index } else { Role::Key }, ids.clone())?;
+        self.region_names()
+            .map_or(Ok(()), |names| table.add_text("region", Role::Key, ids.map(|id| names[id as usize])))
     }
 
     /// For an operation on one mask: the one label that is chosen, or else every voxel that is not 0.

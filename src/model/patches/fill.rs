@@ -49,12 +49,8 @@ impl Fill {
                 (element.to_f64().is_finite() == self.real.is_finite()).then(|| to_bits(element))
             })
         } else {
-            let held = match dtype {
-                DType::Bool => 0..2,
-                DType::I8 | DType::I16 | DType::I32 | DType::I64 => -(1i128 << (width - 1))..1 << (width - 1),
-                _ => 0..1 << width,
-            };
-            whole.filter(|whole| held.contains(whole)).map(|whole| whole as u64 & (u64::MAX >> (64 - width)))
+            let [least, most] = dtype.whole_range();
+            whole.filter(|whole| (least..=most).contains(whole)).map(|whole| whole as u64 & (u64::MAX >> (64 - width)))
         };
         bits.ok_or_else(|| {
             let shown = whole.map_or_else(|| format!("{:?}", self.value()), |whole| whole.to_string());

@@ -41,6 +41,8 @@ pub struct Grid {
     patch: Vec<usize>,
     count: usize,
     starts: Starts,
+    /// Whether every voxel is known to lie in a patch.
+    pub(super) is_gapless: bool,
     /// Made when a listed grid is first stitched in batches.
     by_cell: OnceBox<ByCell>,
 }
@@ -87,6 +89,10 @@ impl Axis {
 
     pub fn start(&self, index: usize) -> i64 {
         (self.offset + index as i64 * self.stride).min(self.last)
+    }
+
+    fn covers(&self, length: i64, size: i64) -> bool {
+        self.count > 0 && self.start(0) <= 0 && self.stride <= size && self.start(self.count - 1) + size >= length
     }
 }
 
@@ -147,11 +153,12 @@ impl GridOptions {
 }
 
 impl Grid {
-    fn empty(shape: &[i64], patch: &[i64]) -> Result<Self> {
+    pub(super) fn empty(shape: &[i64], patch: &[i64]) -> Result<Self> {
         let (shape, mut patch) = (lengths("shape", shape)?, lengths("patch", patch)?);
         patch.iter_mut().zip(&shape).filter(|(size, _)| **size == 0).for_each(|(size, &length)| *size = length);
         alloc::product("patch", &patch)?;
-        Ok(Self { shape, patch, count: 0, starts: Starts::Listed(Vec::new()), by_cell: OnceBox::new() })
+        let starts = Starts::Listed(Vec::new());
+        Ok(Self { shape, patch, count: 0, starts, is_gapless: false, by_cell: OnceBox::new() })
     }
 
     pub fn regular(shape: &[i64], patch: &[i64], layout: &GridOptions) -> Result<Self> {
@@ -162,7 +169,8 @@ impl Grid {
             Ok(Axis::new(shape[axis], grid.patch[axis] as i64, stride, offset, layout.border))
         }))?;
         let count = alloc::product("the grid", &axes.iter().map(|axis| axis.count).collect::<Vec<_>>())?;
-        Ok(Self { count, starts: Starts::Regular(axes), ..grid })
+        let is_gapless = (0..axes.len()).all(|axis| axes[axis].covers(shape[axis], grid.patch[axis] as i64));
+        Ok(Self { count, starts: Starts::Regular(axes), is_gapless, ..grid })
     }
 
     /// `locations` holds one start per axis for each patch.
@@ -183,10 +191,11 @@ impl Grid {
         }))
     }
 
-    fn with_entries(&self, entries: impl Iterator<Item = Result<(i64, Point)>>) -> Result<Self> {
+    pub(super) fn with_entries(&self, entries: impl Iterator<Item = Result<(i64, Point)>>) -> Result<Self> {
         let entries = alloc::try_collect(entries)?;
         let (shape, patch) = (self.shape.clone(), self.patch.clone());
-        Ok(Self { shape, patch, count: entries.len(), starts: Starts::Listed(entries), by_cell: OnceBox::new() })
+        let (count, starts) = (entries.len(), Starts::Listed(entries));
+        Ok(Self { shape, patch, count, starts, is_gapless: false, by_cell: OnceBox::new() })
     }
 
     pub fn shape(&self) -> &[usize] {
@@ -199,6 +208,11 @@ impl Grid {
 
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// Of the four axes that the kernels see, the one before the grid's own. Without channels its length is 1.
+    pub fn channel_axis(&self) -> usize {
+        3 - self.shape.len()
     }
 
     /// `None` for a list of locations.

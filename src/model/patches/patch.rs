@@ -17,7 +17,7 @@ pub struct Windows<'a> {
     /// Where the windows are a grid's patches in order: that grid, and the place in it of window 0.
     pub grid: Option<(&'a Grid, usize)>,
     pub pad: Pad,
-    /// An element of the image's type, in the low bits.
+    /// An element of the windows' type, in the low bits.
     pub fill: u64,
 }
 

@@ -29,6 +29,11 @@ impl Random {
         }
     }
 
+    /// Uniform in `0..1`, from the highest 53 bits.
+    pub fn share(&mut self) -> f64 {
+        (self.next() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
     /// The first `count` of a Fisher-Yates shuffle of `0..total`, in memory that grows with `count` alone.
     pub fn sample(&mut self, stage: Stage, count: usize, total: usize) -> Result<Vec<usize>> {
         let mut moved = FxHashMap::default();

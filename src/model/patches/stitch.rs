@@ -9,7 +9,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::grid::{Grid, Point};
 use super::patch::{Size, ravel, tile_counts};
-use crate::model::{Result, alloc};
+use super::weights::Weights;
+use crate::ensure;
+use crate::model::{Result, View, alloc, options};
 
 /// The product of three such weights is still a normal `f32`, so no covered voxel has a total weight of 0.
 const LEAST_WEIGHT: f64 = 1e-12;
@@ -22,20 +24,45 @@ pub enum Blend {
     Mean,
     /// Sigma as a share of the patch's size.
     Gaussian(f64),
+    Table(Weights),
     /// The patch with the nearest centre; the earliest of equals.
     Crop,
     /// The last patch. Voxels that no patch covers are left alone.
     Last,
 }
 
+impl Blend {
+    pub fn of(blend: options::Blend, sigma: f64) -> Result<Self> {
+        let blend = match blend {
+            options::Blend::Mean => return Ok(Self::Mean),
+            options::Blend::Crop => return Ok(Self::Crop),
+            options::Blend::Gaussian => Self::Gaussian(sigma),
+            options::Blend::Monai => Self::Table(Weights::Monai(sigma)),
+            options::Blend::Nnunet => Self::Table(Weights::Nnunet(sigma)),
+        };
+        ensure!(sigma > 0.0 && sigma.is_finite(), Argument, "sigma is {sigma}, but must be finite and above 0");
+        Ok(blend)
+    }
+}
+
+/// With a peak of 1.
+pub fn gaussian(distance: f64, sigma: f64) -> f64 {
+    (-0.5 * (distance / sigma).powi(2)).exp()
+}
+
 /// A box of the output.
 pub type Region = [Range<usize>; 4];
 
+#[derive(Clone)]
 pub struct Stitch<'a> {
     pub grid: &'a Grid,
     /// The grid's patches that this call is given.
     pub batch: Range<usize>,
+    /// Whether the call writes every voxel, without reading the output.
+    pub is_fresh: bool,
     pub blend: Blend,
+    /// For [`Blend::Table`]: float32, in the shape of a patch of one channel.
+    pub weights: Option<View<'a>>,
     /// The order of axes in which a voxel's weights multiply. It is the whole output's row order, not the region's,
     /// so that every batch rounds alike.
     pub order: [usize; 4],
@@ -63,16 +90,11 @@ pub struct Cover {
 }
 
 impl Stitch<'_> {
-    /// Whether the call writes every voxel, without reading the output.
-    pub fn is_fresh(&self) -> bool {
-        self.batch.start == 0 && self.blend != Blend::Last
-    }
-
     /// The part of an output of `shape` that the call may change, if any.
     pub fn region(&self, shape: Size, patch: Size) -> Option<Region> {
-        let mut region = shape.map(|length| if self.is_fresh() { 0..length } else { length..0 });
+        let mut region = shape.map(|length| if self.is_fresh { 0..length } else { length..0 });
         let starts = self.batch.clone().filter_map(|position| self.grid.start(position));
-        for part in starts.take_while(|_| !self.is_fresh()).filter_map(|start| clip(start, patch, shape)) {
+        for part in starts.take_while(|_| !self.is_fresh).filter_map(|start| clip(start, patch, shape)) {
             for (range, part) in region.iter_mut().zip(part) {
                 *range = range.start.min(part.start)..range.end.max(part.end);
             }
@@ -83,13 +105,13 @@ impl Stitch<'_> {
     /// For each position on one of the four axes of a patch: its weight, or for `Crop` its squared distance from the
     /// centre. A voxel's weights multiply, and its distances add.
     pub fn profile(&self, axis: usize, size: usize) -> impl ExactSizeIterator<Item = f64> {
-        let spatial = axis >= 4 - self.grid.shape().len();
+        let spatial = axis > self.grid.channel_axis();
         (0..size).map(move |position| {
             let distance = if spatial { position as f64 - (size - 1) as f64 / 2.0 } else { 0.0 };
             match self.blend {
-                Blend::Gaussian(sigma) => (-0.5 * (distance / (sigma * size as f64)).powi(2)).exp().max(LEAST_WEIGHT),
+                Blend::Gaussian(sigma) => gaussian(distance, sigma * size as f64).max(LEAST_WEIGHT),
                 Blend::Crop => distance * distance,
-                Blend::Mean | Blend::Last => 1.0,
+                Blend::Mean | Blend::Table(_) | Blend::Last => 1.0,
             }
         })
     }
@@ -98,7 +120,7 @@ impl Stitch<'_> {
     pub fn is_scattered(&self, region: &Region, patch: Size) -> bool {
         let volume = |size: Size| size.iter().map(|&length| length as f64).product::<f64>();
         let each = SCATTERED * volume(patch);
-        !self.is_fresh() && volume(region.clone().map(|range| range.len())) > each * self.batch.len() as f64
+        !self.is_fresh && volume(region.clone().map(|range| range.len())) > each * self.batch.len() as f64
     }
 
     /// Axis `i` of `cell` and of the result is axis `order[i]` of `region` and `patch`.

@@ -2,6 +2,7 @@
 
 use super::{Blocks, Bounds, Region};
 use crate::ensure;
+use crate::model::labels::selection::Selection;
 use crate::model::{Result, Role, Spacing, Table};
 
 /// With these, sums of indices fit 64 bits, and the integer moments fit 128.
@@ -72,22 +73,29 @@ impl Geometry {
     }
 
     /// One row for each region and channel, as `blocks` has.
-    pub fn labels(&self, regions: &[Region], blocks: &Blocks, percentiles: &[f64]) -> Result<Table> {
+    pub fn labels(
+        &self,
+        regions: &[Region],
+        blocks: &Blocks,
+        percentiles: &[f64],
+        selection: &Selection,
+    ) -> Result<Table> {
         let rows = 0..regions.len() * self.channels;
         let (mut table, regions) = (Table::new(rows.len()), rows.clone().map(|row| &regions[row / self.channels]));
-        table.add_ints("label", Role::Key, regions.clone().map(|region| region.label))?;
+        selection.add_keys(&mut table, regions.clone().map(|region| region.label))?;
         table.add_ints("channel", Role::Index, rows.map(|row| (row % self.channels) as i64))?;
         blocks.add_columns(&mut table, percentiles)?;
         table.add_floats("volume", Role::Score, regions.clone().map(|region| self.volume(region.count)))?;
         table.add_floats("fraction", Role::Score, regions.clone().map(|region| self.fraction(region.count)))?;
         self.add_bounds(&mut table, regions.clone().map(|region| region.bounds))?;
-        for (name, axis) in self.named("centroid") {
-            table.add_floats(
-                &name,
-                Role::Index,
-                regions.clone().map(|region| region.sums[axis] as f64 / region.count as f64),
-            )?;
-        }
+        self.add_centroids(&mut table, regions.map(|region| (region.sums, region.count)))?;
         Ok(table)
+    }
+
+    /// From each row's sums of indices, and its count.
+    pub fn add_centroids(&self, table: &mut Table, rows: impl Iterator<Item = ([u64; 3], u64)> + Clone) -> Result<()> {
+        self.named("centroid").try_for_each(|(name, axis)| {
+            table.add_floats(&name, Role::Index, rows.clone().map(|(sums, count)| sums[axis] as f64 / count as f64))
+        })
     }
 }

@@ -4,6 +4,7 @@ pub mod bins;
 pub mod blocks;
 pub mod geometry;
 pub mod moments;
+pub mod shapes;
 pub mod summary;
 
 use std::ops::Range;
@@ -54,7 +55,7 @@ impl Bounds {
     }
 }
 
-fn unpermuted<T: Copy>(values: [T; 3], order: [usize; 3]) -> [T; 3] {
+pub fn unpermuted<T: Copy>(values: [T; 3], order: [usize; 3]) -> [T; 3] {
     let mut result = values;
     order.into_iter().zip(values).for_each(|(axis, value)| result[axis] = value);
     result

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use crate::model::options::{ExtractOptions, ScoreOptions};
+use crate::model::patches::convert::Conversion;
 use crate::model::patches::grid::Grid;
 use crate::model::patches::pad::Pad;
 use crate::model::patches::patch::{Score, Windows, size_of_view, stack_order};
-use crate::model::{DType, Result, View, ViewMut, alloc};
+use crate::model::{DType, Result, Stage, View, ViewMut, alloc};
 use crate::ops::{Backend, Call};
 use crate::{cpu, ensure, gpu};
 
@@ -32,7 +33,7 @@ pub(super) fn batch(grid: &Grid, image: &View, patches: &View, first: Option<usi
     grid.range(first.unwrap_or(0), count)
 }
 
-pub(super) fn ensure_same_type(input: &View, output: &View) -> Result<()> {
+pub fn ensure_same_type(input: &View, output: &View) -> Result<()> {
     let (given, wanted) = (output.dtype().name(), input.dtype().name());
     ensure!(given == wanted, Type, "{} has type {given}, but {} has {wanted}", output.name(), input.name());
     Ok(())
@@ -56,11 +57,26 @@ pub(super) fn read_windows(backend: &Backend, image: &View, windows: &Windows, o
     }
 }
 
+/// Copies between views of one shape and type that are not empty, and have at most four axes.
+pub fn copy<'a>(backend: &Backend<'a>, stage: Stage<'a>, from: &View, to: ViewMut) -> Result<()> {
+    let (from, start) = (from.with_rank(4), &|_| Some([0; 4]));
+    let whole = Windows { count: 1, size: size_of_view(&from), start, grid: None, pad: Pad::Constant, fill: 0 };
+    match backend {
+        Backend::Cpu(workers) => {
+            read_windows(&Backend::Cpu(workers.reporting_to(stage)), &from, &whole, to.with_rank(5))
+        }
+        Backend::Gpu(_) => read_windows(backend, &from, &whole, to.with_rank(5)),
+    }
+}
+
 pub fn extract(call: &Call, grid: &Grid, image: &View, options: &ExtractOptions, out: ViewMut) -> Result<()> {
     let pad = Pad::of(options.pad)?;
     let batch = batch(grid, image, &out.view(), options.first)?;
-    ensure_same_type(image, &out.view())?;
-    let fill = options.fill.bits(image.dtype())?;
+    if !options.convert {
+        ensure_same_type(image, &out.view())?;
+    }
+    let conversion = Conversion::new(options, &image.with_rank(4), grid.channel_axis(), &out.view())?;
+    let fill = options.fill.bits(out.view().dtype())?;
     let backend = call.backend(&[image, &out.view()])?;
     if out.view().is_empty() {
         return Ok(());
@@ -70,7 +86,12 @@ pub fn extract(call: &Call, grid: &Grid, image: &View, options: &ExtractOptions,
     let start = &|window| grid.start(batch.start + window);
     let size = size_of_view(&out.view());
     let windows = Windows { count: batch.len(), size, start, grid: Some((grid, batch.start)), pad, fill };
-    read_windows(&backend, &image.with_rank(4), &windows, out)
+    let image = image.with_rank(4);
+    match (&backend, &conversion) {
+        (_, None) => read_windows(&backend, &image, &windows, out),
+        (Backend::Cpu(workers), Some(steps)) => cpu::patches::convert::extract(*workers, &image, &windows, steps, out),
+        (Backend::Gpu(session), Some(steps)) => gpu::patches::convert(session, &image, &windows, steps, out),
+    }
 }
 
 pub fn score(call: &Call, grid: &Grid, image: &View, options: &ScoreOptions, scores: &mut [f64]) -> Result<()> {

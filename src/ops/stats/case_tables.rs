@@ -51,7 +51,7 @@ fn add_boxes(geometry: &Geometry, table: &mut Table, boxes: impl Iterator<Item =
 }
 
 fn labels(record: &Record, percentiles: &[f64]) -> Result<Table> {
-    let mut table = record.geometry.labels(&record.regions, &record.labels, percentiles)?;
+    let mut table = record.geometry.labels(&record.regions, &record.labels, percentiles, &Default::default())?;
     if record.has_components {
         let counts = record.component_counts()?;
         table.add_ints(

@@ -2,15 +2,17 @@
 
 pub mod case;
 pub mod case_tables;
+pub mod label_stats;
+pub mod shapes;
 pub mod summary;
 
 use super::{Backend, Call};
-use crate::model::options::{LabelStatsOptions, NanPolicy};
-use crate::model::stats::{Blocks, Engine, Extras, Geometry};
-use crate::model::{Result, Spacing, Table, View, percentile};
+use crate::model::stats::{Blocks, Engine, Geometry};
+use crate::model::{Result, Spacing, View};
 use crate::{cpu, ensure, gpu};
 
 /// An image with a channel axis and three spatial axes, and its label map.
+#[derive(Clone, Copy)]
 struct Inputs<'a> {
     image: View<'a>,
     labels: Option<View<'a>>,
@@ -72,35 +74,4 @@ fn place_channel(all: &mut Blocks, blocks: Blocks, channel: usize, channels: usi
     }
     blocks.rows().enumerate().for_each(|(row, block)| all.row_mut(row * channels + channel).copy_from_slice(block));
     Ok(())
-}
-
-/// One row for each label and channel.
-pub fn label_stats(
-    call: &Call,
-    image: View,
-    labels: View,
-    spacing: Spacing,
-    options: &LabelStatsOptions,
-) -> Result<Table> {
-    percentile::validate(&options.percentiles)?;
-    let inputs = Inputs::new(image, Some(labels), spacing)?;
-    let (channels, mut regions, mut blocks) =
-        (inputs.geometry.channels, Vec::new(), Blocks::new(0, options.percentiles.len())?);
-    inputs.with_engine(call, &inputs.backend(call)?, |engine, _| {
-        let share = 1.0 / (1 + 3 * channels) as f64;
-        engine.stage(0.0, share)?;
-        engine.survey(options.selection().ignore, &[])?;
-        for channel in 0..channels {
-            engine.stage((1 + 3 * channel) as f64 * share, (4 + 3 * channel) as f64 * share)?;
-            let measured = engine.measure(channel, &Extras::default(), &options.percentiles)?;
-            place_channel(&mut blocks, measured.blocks, channel, channels)?;
-        }
-        regions = engine.take_regions()?;
-        Ok(())
-    })?;
-    if options.nan == NanPolicy::Propagate {
-        blocks.propagate_nan();
-    }
-    let table = inputs.geometry.labels(&regions, &blocks, &options.percentiles)?;
-    Ok(table)
 }

@@ -59,6 +59,12 @@ MEDVOX_SCORE_FOREGROUND = 1
 MEDVOX_BLEND_MEAN = 0
 MEDVOX_BLEND_GAUSSIAN = 1
 MEDVOX_BLEND_CROP = 2
+MEDVOX_BLEND_MONAI = 3
+MEDVOX_BLEND_NNUNET = 4
+MEDVOX_STITCHED_VALUES = 0
+MEDVOX_STITCHED_LABELS = 1
+MEDVOX_SLIDING_MONAI = 0
+MEDVOX_SLIDING_NNUNET = 1
 MEDVOX_NAN_OMIT = 0
 MEDVOX_NAN_PROPAGATE = 1
 MEDVOX_COLUMN_INT64 = 0
@@ -235,6 +241,16 @@ class medvox_distance_transform_options(c.Structure):
     )
 
 
+class medvox_clean_up_options(c.Structure):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("connectivity", c.c_int32),
+        ("reserved", c.c_int32),
+        ("labels", c.POINTER(c.c_int64)),
+        ("label_count", c.c_size_t),
+    )
+
+
 class medvox_components_options(c.Structure):
     _fields_ = (
         ("struct_size", c.c_size_t),
@@ -294,6 +310,14 @@ class medvox_extract_options(c.Structure):
         ("first", c.c_size_t),
         ("fill", c.c_double),
         ("fill_integer", c.c_int64),
+        ("convert", c.c_int32),
+        ("reserved", c.c_int32),
+        ("clip", c.POINTER(c.c_double)),
+        ("clip_count", c.c_size_t),
+        ("subtract", c.POINTER(c.c_double)),
+        ("subtract_count", c.c_size_t),
+        ("divide", c.POINTER(c.c_double)),
+        ("divide_count", c.c_size_t),
     )
 
 
@@ -328,6 +352,36 @@ class medvox_write_back_options(c.Structure):
     )
 
 
+class medvox_sample_options(c.Structure):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("weights", c.POINTER(c.c_double)),
+        ("weight_labels", c.POINTER(c.c_int64)),
+        ("weight_count", c.c_size_t),
+        ("seed", c.c_uint64),
+    )
+
+
+class medvox_stitcher_options(c.Structure):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("blend", c.c_int32),
+        ("output", c.c_int32),
+        ("sigma", c.c_double),
+        ("fill", c.c_double),
+        ("fill_integer", c.c_int64),
+    )
+
+
+class medvox_windows_options(c.Structure):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("convention", c.c_int32),
+        ("reserved", c.c_int32),
+        ("overlap", c.POINTER(c.c_double)),
+    )
+
+
 class medvox_case_stats_options(c.Structure):
     _fields_ = (
         ("struct_size", c.c_size_t),
@@ -354,6 +408,28 @@ class medvox_label_stats_options(c.Structure):
         ("ignore", c.c_int64),
         ("has_ignore", c.c_int32),
         ("nan", c.c_int32),
+        ("labels", c.POINTER(c.c_int64)),
+        ("label_count", c.c_size_t),
+        ("region_sizes", c.POINTER(c.c_size_t)),
+        ("region_names", c.POINTER(c.c_char_p)),
+        ("region_count", c.c_size_t),
+    )
+
+
+class medvox_label_shapes_options(c.Structure):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("labels", c.POINTER(c.c_int64)),
+        ("label_count", c.c_size_t),
+        ("region_sizes", c.POINTER(c.c_size_t)),
+        ("region_names", c.POINTER(c.c_char_p)),
+        ("region_count", c.c_size_t),
+        ("components", c.c_int32),
+        ("connectivity", c.c_int32),
+        ("diameter", c.c_int32),
+        ("has_slice_axis", c.c_int32),
+        ("slice_axis", c.c_int32),
+        ("reserved", c.c_int32),
     )
 
 
@@ -388,7 +464,11 @@ FUNCTIONS: dict[str, list[type | None]] = {
     "medvox_morphological_hausdorff": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.c_int32, c.POINTER(medvox_morphological_hausdorff_options), c.POINTER(medvox_tensor), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_overlaps": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.POINTER(medvox_overlaps_options), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_distance_transform": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_distance_transform_options), c.POINTER(medvox_tensor), c.POINTER(medvox_call), c.POINTER(medvox_error)],
+    "medvox_keep_largest": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.c_int32, c.c_size_t, c.POINTER(medvox_clean_up_options), c.POINTER(medvox_tensor), c.POINTER(medvox_call), c.POINTER(medvox_error)],
+    "medvox_remove_small": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.c_double, c.POINTER(medvox_clean_up_options), c.POINTER(medvox_tensor), c.POINTER(medvox_call), c.POINTER(medvox_error)],
+    "medvox_fill_holes": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.c_int32, c.POINTER(medvox_clean_up_options), c.POINTER(medvox_tensor), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_components": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_components_options), c.POINTER(medvox_tensor), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
+    "medvox_argmax": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_grid_new": [c.c_int32, c.c_int32, c.POINTER(c.c_int64), c.POINTER(c.c_int64), c.POINTER(medvox_grid_options), c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_grid_new_at": [c.c_int32, c.c_int32, c.POINTER(c.c_int64), c.POINTER(c.c_int64), c.POINTER(c.c_int64), c.c_size_t, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_grid_subset": [c.c_int32, c.c_void_p, c.POINTER(c.c_int64), c.c_size_t, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
@@ -404,12 +484,19 @@ FUNCTIONS: dict[str, list[type | None]] = {
     "medvox_grid_score": [c.c_int32, c.c_void_p, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_score_options), c.POINTER(c.c_double), c.c_size_t, c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_grid_stitch": [c.c_int32, c.c_void_p, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_stitch_options), c.POINTER(medvox_tensor), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_grid_write_back": [c.c_int32, c.c_void_p, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_write_back_options), c.POINTER(medvox_tensor), c.POINTER(medvox_call), c.POINTER(medvox_error)],
+    "medvox_grid_sample": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_int64), c.c_size_t, c.POINTER(medvox_sample_options), c.POINTER(c.c_int64), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
+    "medvox_stitcher_new": [c.c_int32, c.c_void_p, c.c_size_t, c.POINTER(medvox_stitcher_options), c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
+    "medvox_stitcher_add": [c.c_int32, c.c_void_p, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.POINTER(medvox_call), c.POINTER(medvox_error)],
+    "medvox_stitcher_finish": [c.c_int32, c.c_void_p, c.POINTER(medvox_error)],
+    "medvox_stitcher_free": [None, c.c_void_p],
+    "medvox_grid_windows": [c.c_int32, c.c_int32, c.POINTER(c.c_int64), c.POINTER(c.c_int64), c.POINTER(medvox_windows_options), c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_case_stats": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_case_stats_options), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_case_free": [None, c.c_void_p],
     "medvox_case_table": [c.c_int32, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_case_to_bytes": [c.c_int32, c.c_void_p, c.c_void_p, c.c_size_t, c.POINTER(c.c_size_t), c.POINTER(medvox_error)],
     "medvox_case_from_bytes": [c.c_int32, c.c_void_p, c.c_size_t, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_label_stats": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_label_stats_options), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
+    "medvox_label_shapes": [c.c_int32, c.c_void_p, c.POINTER(medvox_tensor), c.c_int32, c.POINTER(c.c_double), c.POINTER(medvox_label_shapes_options), c.POINTER(c.c_void_p), c.POINTER(medvox_call), c.POINTER(medvox_error)],
     "medvox_summary_new": [c.c_int32, c.POINTER(c.c_void_p), c.POINTER(medvox_error)],
     "medvox_summary_free": [None, c.c_void_p],
     "medvox_summary_add": [c.c_int32, c.c_void_p, c.c_void_p, c.POINTER(medvox_error)],

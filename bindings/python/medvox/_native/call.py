@@ -38,11 +38,11 @@ class Call:
         self._models: dict[Tensor, Tensor] = {}
 
     def input(self, name: str, array: Any) -> Tensor:
-        return self._hold(lend(array) if isinstance(array, DeviceArray) else borrow(name, array))
+        return self.hold(lend(array) if isinstance(array, DeviceArray) else borrow(name, array))
 
     def output(self, name: str, array: Any) -> Tensor:
         """The caller's own array, to write into."""
-        return self._hold(lend(array) if isinstance(array, DeviceArray) else borrow(name, array, writable=True))
+        return self.hold(lend(array) if isinstance(array, DeviceArray) else borrow(name, array, writable=True))
 
     def empty(
         self, like: Tensor, shape: Sequence[int], dtype: str | None = None, order: Sequence[int] | None = None
@@ -51,7 +51,7 @@ class Call:
 
         `order` asks for a layout, as the axes from slowest to fastest in memory. The default is C order.
         """
-        output = self._hold(outputs.empty(like, shape, dtype or like.dtype, order))
+        output = self.hold(outputs.empty(like, shape, dtype or like.dtype, order))
         self._models[output] = like
         return output
 
@@ -124,7 +124,8 @@ class Call:
             for handle in handles:
                 _free_table(handle)
 
-    def _hold(self, tensor: Tensor) -> Tensor:
+    def hold(self, tensor: Tensor) -> Tensor:
+        """Makes the call respect the tensor's GPU and stream."""
         if tensor.gpu is not None:
             self._on_gpu.append(tensor)
         return tensor

@@ -69,7 +69,15 @@ ORDER = {
     "highest": abi.MEDVOX_ORDER_HIGHEST,
     "random": abi.MEDVOX_ORDER_RANDOM,
 }
-BLEND = {"mean": abi.MEDVOX_BLEND_MEAN, "gaussian": abi.MEDVOX_BLEND_GAUSSIAN, "crop": abi.MEDVOX_BLEND_CROP}
+BLEND = {
+    "mean": abi.MEDVOX_BLEND_MEAN,
+    "gaussian": abi.MEDVOX_BLEND_GAUSSIAN,
+    "crop": abi.MEDVOX_BLEND_CROP,
+    "monai": abi.MEDVOX_BLEND_MONAI,
+    "nnunet": abi.MEDVOX_BLEND_NNUNET,
+}
+STITCHED = {"values": abi.MEDVOX_STITCHED_VALUES, "labels": abi.MEDVOX_STITCHED_LABELS}
+SLIDING = {"monai": abi.MEDVOX_SLIDING_MONAI, "nnunet": abi.MEDVOX_SLIDING_NNUNET}
 
 AGGREGATE_OPTIONS = Options(
     abi.medvox_aggregate_options,
@@ -87,6 +95,12 @@ CASE_STATS_OPTIONS = Options(
     keep_first_axis=Flag(),
     histogram_bins=List(c.c_int64, "histogram_count", width=1, optional=False),
     histogram_ranges=List(c.c_double, "histogram_count", width=2, optional=True),
+)
+
+CLEAN_UP_OPTIONS = Options(
+    abi.medvox_clean_up_options,
+    connectivity=Number(c.c_int32),
+    labels=List(c.c_int64, "label_count", width=1, optional=True),
 )
 
 COMPARE_OPTIONS = Options(
@@ -138,6 +152,10 @@ EXTRACT_OPTIONS = Options(
     pad=Choice(PAD),
     first=Number(c.c_size_t, presence="has_first"),
     fill=Fill(),
+    convert=Flag(),
+    clip=List(c.c_double, "clip_count", width=2, optional=False),
+    subtract=List(c.c_double, "subtract_count", width=1, optional=False),
+    divide=List(c.c_double, "divide_count", width=1, optional=False),
 )
 
 GRID_OPTIONS = Options(
@@ -151,11 +169,23 @@ GRID_OPTIONS = Options(
     seed=Number(c.c_uint64),
 )
 
+LABEL_SHAPES_OPTIONS = Options(
+    abi.medvox_label_shapes_options,
+    labels=List(c.c_int64, "label_count", width=1, optional=True),
+    regions=Regions(),
+    components=Flag(),
+    connectivity=Number(c.c_int32),
+    diameter=Flag(),
+    slice_axis=Number(c.c_int32, presence="has_slice_axis"),
+)
+
 LABEL_STATS_OPTIONS = Options(
     abi.medvox_label_stats_options,
     percentiles=List(c.c_double, "percentile_count", width=1, optional=False),
     ignore=Number(c.c_int64, presence="has_ignore"),
     nan=Choice(NAN_POLICY),
+    labels=List(c.c_int64, "label_count", width=1, optional=True),
+    regions=Regions(),
 )
 
 LESION_OPTIONS = Options(
@@ -186,6 +216,13 @@ PAD_OPTIONS = Options(
     fill=Fill(),
 )
 
+SAMPLE_OPTIONS = Options(
+    abi.medvox_sample_options,
+    weights=List(c.c_double, "weight_count", width=1, optional=True),
+    weight_labels=List(c.c_int64, "weight_count", width=1, optional=True),
+    seed=Number(c.c_uint64),
+)
+
 SCORE_OPTIONS = Options(
     abi.medvox_score_options,
     score=Choice(SCORE),
@@ -209,6 +246,20 @@ STITCH_OPTIONS = Options(
     first=Number(c.c_size_t, presence="has_first"),
     sigma=Number(c.c_double, zero_is_default=True),
     fill=Fill(),
+)
+
+STITCHER_OPTIONS = Options(
+    abi.medvox_stitcher_options,
+    blend=Choice(BLEND),
+    output=Choice(STITCHED),
+    sigma=Number(c.c_double, zero_is_default=True),
+    fill=Fill(),
+)
+
+WINDOWS_OPTIONS = Options(
+    abi.medvox_windows_options,
+    convention=Choice(SLIDING),
+    overlap=PerAxis(c.c_double),
 )
 
 WRITE_BACK_OPTIONS = Options(

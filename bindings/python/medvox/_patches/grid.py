@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from .._errors import ArgumentError, OutOfMemoryError
 from .._native import abi, interrupt, options
-from .._native.arrays import Tensor
 from .._native.borrow import is_immutable
 from .._native.call import Call
 from .._native.convert import choice, flag, int64s, integer, number, per_axis
 from .._native.interrupt import Progress
 from .._native.library import Handle, checked, lib
-from .grid_arguments import host_list, index_list, overlap_options, pointer, seed_value
+from .conversion import clip_pairs, float_type, patch_type
+from .grid_arguments import host_list, index_list, overlap_options, pointer, seed_value, weight_options
+from .layouts import channel_axis, result_order
 from .pad import MAPPED_MODES
 
 
@@ -36,9 +37,11 @@ class Grid:
 
     shape: tuple[int, ...]
     patch: tuple[int, ...]
-    #: The stride and offset in use; None for a grid from `at`, `subset` or `select`.
+    #: The stride and offset in use; None for a grid that one of the methods made.
     stride: tuple[int, ...] | None
     offset: tuple[int, ...] | None
+    #: (N, ndim): the voxels that `sample` drew; None for any other grid.
+    centres: NDArray[np.int64] | None = None
 
     def __init__(
         self,
@@ -79,6 +82,57 @@ class Grid:
         grid._recipe = Grid.at, (grid.shape, grid.patch, starts, pad, fill)
         return grid
 
+    @classmethod
+    def windows(
+        cls, shape: Any, patch: Any, overlap: Any = 0.5, convention: str = "monai", pad: str = "constant", fill: Any = 0
+    ) -> Grid:
+        """The sliding windows that "monai" or "nnunet" would give a model. A short axis is padded on both sides.
+
+        `overlap` is a share of the patch: one number, or one per axis.
+        """
+        lengths, sizes = _extents(shape, patch)
+        shares = per_axis("overlap", overlap, len(lengths))
+        wanted = options.WINDOWS_OPTIONS.pack(len(lengths), overlap=shares, convention=convention)
+        grid = object.__new__(cls)
+        grid._adopt(_made("windows", len(lengths), lengths, sizes, wanted), pad, fill)
+        grid._recipe = Grid.windows, (grid.shape, grid.patch, shares, convention, pad, fill)
+        return grid
+
+    @classmethod
+    def sample(
+        cls,
+        labels: Any,
+        patch: Any,
+        count: int,
+        weights: Mapping[int, float] | None = None,
+        seed: int | None = None,
+        pad: str = "constant",
+        fill: Any = 0,
+        *,
+        device: object = None,
+        threads: int | None = None,
+        progress: Progress | None = None,
+        stream: object = None,
+        max_device_bytes: int | None = None,
+    ) -> Grid:
+        """`count` patches round voxels of `labels`, which `centres` lists. Each patch is moved into the image.
+
+        A draw takes a label by its entry in `weights`, among those that are present, and then one of its voxels.
+        Without weights, 0 and not 0 are equally likely.
+        """
+        call = Call(device, threads, progress, stream, max_device_bytes)
+        tensor, count = call.input("labels", labels), integer("count", count, 0, 2**31 - 1)
+        if not 1 <= (axes := len(tensor.shape)) <= 3:
+            raise ArgumentError(f"labels has shape {tensor.shape}, but must have 1 to 3 axes and no channels", "shape")
+        wanted = options.SAMPLE_OPTIONS.pack(seed=seed_value(seed), **weight_options(weights))
+        handle, centres, (_, sizes) = Handle("grid"), _rows(count, np.int64, axes), _extents(tensor.shape, patch)
+        call.run("medvox_grid_sample", tensor, axes, sizes, count, wanted, pointer(centres), handle.pointer)
+        grid = object.__new__(cls)
+        grid._adopt(handle, pad, fill)
+        grid.centres, centres.flags.writeable = centres, False
+        grid._recipe = Grid.at, (grid.shape, grid.patch, grid.locations, pad, fill), {"centres": centres}
+        return grid
+
     def _adopt(self, handle: Handle, pad: str, fill: Any) -> None:
         self._handle, self.pad, self.fill = handle, pad, fill
         # A bad mode or fill is refused now, and not at its first use.
@@ -103,14 +157,8 @@ class Grid:
         mode = choice("pad", self.pad if pad is None else pad, MAPPED_MODES)
         return {"pad": mode, "fill": self.fill if fill is None else fill}
 
-    def _per_patch(self, dtype: type, *shape: int) -> NDArray[Any]:
-        try:
-            return np.empty((len(self), *shape), dtype)
-        except (MemoryError, ValueError):
-            raise OutOfMemoryError(f"out of host memory: cannot list {len(self)} patches", "out_of_memory") from None
-
     def _describe(self, output: int, *shape: int) -> NDArray[np.int64]:
-        values = self._per_patch(np.int64, *shape)
+        values = _rows(len(self), np.int64, *shape)
         outputs = (pointer(values) if place == output else None for place in range(3))
         checked("medvox_grid_locations", self._handle, 0, len(self), *outputs)
         values.flags.writeable = False
@@ -168,7 +216,7 @@ class Grid:
         image and is not 0.
         """
         call = Call(device, threads, progress, stream, max_device_bytes)
-        scores = self._per_patch(np.float64)
+        scores = _rows(len(self), np.float64)
         wanted = options.SCORE_OPTIONS.pack(score=score, **self._padding(pad, fill))
         call.run("medvox_grid_score", self._handle, call.input("array", array), wanted, pointer(scores), len(scores))
         return scores
@@ -205,6 +253,10 @@ class Grid:
         indices: Any = None,
         out: Any = None,
         *,
+        dtype: Any = None,
+        clip: Any = None,
+        subtract: Any = None,
+        divide: Any = None,
         contiguous: bool = False,
         pad: str | None = None,
         fill: Any = None,
@@ -216,17 +268,27 @@ class Grid:
     ) -> Any:
         """All patches, or those at `indices`, as (N, *patch), or (N, C, *patch) if `array` has a channel axis in front.
 
-        `out` is a buffer of that shape and of the array's type. `pad` and `fill` replace the grid's for this call.
+        In the same pass each voxel is held within `clip`, which is (low, high), has `subtract` taken off, is divided by
+        `divide`, and becomes `dtype`. Each number may be given by channel. Those three make `dtype` float32 by default,
+        or float64 for float64. The fill is not changed by them.
+
+        `out` is a buffer of the result's shape and type. `pad` and `fill` replace the grid's for this call.
         A new result's spatial axes lie in memory as the array's do, which is fastest, unless `contiguous` asks for
         C order.
         """
         call = Call(device, threads, progress, stream, max_device_bytes)
         grid = self if indices is None else self.subset(indices)
         image = call.input("array", array)
-        wanted = options.EXTRACT_OPTIONS.pack(**self._padding(pad, fill))
-        shape = (len(grid), *self._channels("array", image.shape, (), self.shape), *self.patch)
-        order = None if flag("contiguous", contiguous) else self._order(image, len(shape))
-        patches = call.empty(image, shape, order=order) if out is None else call.output("out", out)
+        scaling = {"clip": clip_pairs(clip), "subtract": subtract, "divide": divide}
+        is_scaled = any(value is not None for value in scaling.values())
+        name = patch_type(dtype, image.dtype, is_scaled)
+        converts = is_scaled or dtype is not None
+        wanted = options.EXTRACT_OPTIONS.pack(convert=converts, **scaling, **self._padding(pad, fill))
+        shape = (len(grid), *channel_axis("array", image.shape, (), self.shape), *self.patch)
+        order = None if flag("contiguous", contiguous) else result_order(image, len(self.shape), len(shape))
+        patches = call.empty(image, shape, name, order) if out is None else call.output("out", out)
+        if dtype is not None and patches.dtype != name:
+            raise ArgumentError(f"out has type {patches.dtype}, but dtype is {name}", "type")
         call.run("medvox_grid_extract", grid._handle, image, wanted, patches)
         return call.result(patches)
 
@@ -235,6 +297,10 @@ class Grid:
         array: Any,
         size: int,
         *,
+        dtype: Any = None,
+        clip: Any = None,
+        subtract: Any = None,
+        divide: Any = None,
         contiguous: bool = False,
         pad: str | None = None,
         fill: Any = None,
@@ -256,6 +322,10 @@ class Grid:
                 array,
                 batch,
                 out,
+                dtype=dtype,
+                clip=clip,
+                subtract=subtract,
+                divide=divide,
                 contiguous=contiguous,
                 pad=pad,
                 fill=fill,
@@ -284,11 +354,12 @@ class Grid:
     ) -> Any:
         """The image that `patches`, of shape (N, *patch) or (N, C, *patch), make up, with `fill` where none lies.
 
-        "mean" and "gaussian" give float32, or float64 for float64. `sigma` is a share of the patch's size. "crop" takes
-        each voxel from the patch with the nearest centre, and keeps the type.
+        "mean", "gaussian" and the Gaussians of "monai" and "nnunet" give float32, or float64 for float64. `sigma` is a
+        share of the patch's size. "crop" takes each voxel from the patch with the nearest centre, and keeps the type.
 
         With `first`, `patches` is the batch that starts at that index. Pass the batches in order, each with the result
         so far as `out`: the last result equals that of a single call. Any other order gives wrong voxels, and no error.
+        A `Stitcher` keeps count of them.
         """
         call = Call(device, threads, progress, stream, max_device_bytes)
         stack = call.input("patches", patches)
@@ -296,11 +367,10 @@ class Grid:
         wanted = options.STITCH_OPTIONS.pack(blend=blend, first=first, sigma=sigma, fill=fill)
         if first and out is None:
             raise ArgumentError(f"first is {first}, so out must be the result of the batches before it")
-        shape = (*self._channels("patches", stack.shape, ("N",), self.patch), *self.shape)
-        dtype = stack.dtype if blend == "crop" or stack.dtype == "float64" else "float32"
-        image = (
-            call.empty(stack, shape, dtype, self._order(stack, len(shape))) if out is None else call.output("out", out)
-        )
+        shape = (*channel_axis("patches", stack.shape, ("N",), self.patch), *self.shape)
+        dtype = stack.dtype if blend == "crop" else float_type(stack.dtype)
+        order = result_order(stack, len(self.shape), len(shape))
+        image = call.empty(stack, shape, dtype, order) if out is None else call.output("out", out)
         call.run("medvox_grid_stitch", self._handle, stack, wanted, image)
         return call.result(image)
 
@@ -326,29 +396,17 @@ class Grid:
             "medvox_grid_write_back", self._handle, call.input("patches", patches), wanted, call.output("array", array)
         )
 
-    def _order(self, source: Tensor, rank: int) -> list[int]:
-        """For a result of `rank` axes: its leading ones first, then the spatial ones in the order of `source`'s."""
-        leading, own = rank - len(self.shape), len(source.shape) - len(self.shape)
-        spatial = [axis - own for axis in source.order if axis >= own]
-        # An axis that does not move has no place in memory, and must not take a C-order source out of C order.
-        moving = [axis for axis in spatial if source.shape[own + axis] > 1 and source.strides[own + axis]]
-        return [
-            *range(leading),
-            *(leading + axis for axis in (sorted(spatial) if moving == sorted(moving) else spatial)),
-        ]
-
-    @staticmethod
-    def _channels(name: str, shape: tuple[int, ...], front: tuple[str, ...], back: tuple[int, ...]) -> tuple[int, ...]:
-        """The channel axis, if any, between `front` and `back`. A wrong shape is refused before an output is made."""
-        if len(shape) - len(front) - len(back) not in (0, 1) or shape[-len(back) :] != back:
-            plain, with_channels = (", ".join(map(str, (*front, *middle, *back))) for middle in ((), ("C",)))
-            raise ArgumentError(f"{name} has shape {shape}, but the grid needs ({plain}) or ({with_channels})", "shape")
-        return shape[len(front) : -len(back)]
-
 
 def _extents(shape: Any, patch: Any) -> tuple[ctypes.Array[ctypes.c_int64], ctypes.Array[ctypes.c_int64]]:
     lengths = int64s("shape", shape)
     return lengths, int64s("patch", per_axis("patch", patch, len(lengths)))
+
+
+def _rows(count: int, dtype: type, *shape: int) -> NDArray[Any]:
+    try:
+        return np.empty((count, *shape), dtype)
+    except (MemoryError, ValueError):
+        raise OutOfMemoryError(f"out of host memory: cannot list {count} patches", "out_of_memory") from None
 
 
 def _made(verb: str, *arguments: Any) -> Handle:

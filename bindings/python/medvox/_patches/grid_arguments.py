@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import numbers
 import secrets
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -59,3 +60,11 @@ def overlap_options(overlap: Any, axes: int) -> dict[str, Any]:
         "overlap_voxels": int64s("overlap", [v if isinstance(v, numbers.Integral) else 0 for v in items]),
         "overlap_fraction": doubles("overlap", [0 if isinstance(v, numbers.Integral) else v for v in items]),
     }
+
+
+def weight_options(weights: Mapping[int, float] | None) -> dict[str, Any]:
+    if weights is None:
+        return {}
+    if not isinstance(weights, Mapping):
+        raise ArgumentError(f"weights is {weights!r}, but must map each label to its weight")
+    return {"weights": list(weights.values()), "weight_labels": int64s("a label in weights", list(weights))}

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from monai import metrics
 from monai.metrics.utils import do_metric_reduction
+from monai.utils.enums import MetricReduction
 
 from .._distances.morphological import morphological_hausdorff
 from .._errors import ArgumentError
@@ -16,12 +17,15 @@ from ._metrics import compute_average_surface_distance, compute_hausdorff_distan
 
 
 def _shared(metric: Any, call: dict[str, Any]) -> dict[str, Any]:
-    names = "include_background", "distance_metric", "ignore_index"
+    names = "include_background", "distance_metric", "ignore_index", "num_classes"
     return {"spacing": call.get("spacing"), **{name: getattr(metric, name) for name in names}}
 
 
 class _CaseByCase(metrics.CumulativeIterationMetric):
     """The cases of a list may differ in shape, and have a spacing each."""
+
+    #: Also for an object that was pickled without one.
+    num_classes: int | None = None
 
     def _compute_list(self, y_pred: Any, y: Any = None, **kwargs: Any) -> torch.Tensor:
         if y is None or len(y) != len(y_pred):
@@ -40,6 +44,23 @@ class _CaseByCase(metrics.CumulativeIterationMetric):
 class HausdorffDistanceMetric(_CaseByCase, metrics.HausdorffDistanceMetric):
     """`compute_hausdorff_distance` for each call, which may give `spacing=`. `aggregate` reduces them."""
 
+    def __init__(
+        self,
+        include_background: bool = False,
+        distance_metric: str = "euclidean",
+        percentile: float | None = None,
+        directed: bool = False,
+        reduction: MetricReduction | str = MetricReduction.MEAN,
+        get_not_nans: bool = False,
+        ignore_index: int | None = None,
+        *,
+        num_classes: int | None = None,
+    ) -> None:
+        super().__init__(
+            include_background, distance_metric, percentile, directed, reduction, get_not_nans, ignore_index
+        )
+        self.num_classes = num_classes
+
     def _compute_tensor(self, y_pred: torch.Tensor, y: Any = None, **kwargs: Any) -> torch.Tensor:
         options = _shared(self, kwargs)
         return compute_hausdorff_distance(y_pred, y, percentile=self.percentile, directed=self.directed, **options)
@@ -48,12 +69,43 @@ class HausdorffDistanceMetric(_CaseByCase, metrics.HausdorffDistanceMetric):
 class SurfaceDistanceMetric(_CaseByCase, metrics.SurfaceDistanceMetric):
     """`compute_average_surface_distance` for each call, which may give `spacing=`. `aggregate` reduces them."""
 
+    def __init__(
+        self,
+        include_background: bool = False,
+        symmetric: bool = False,
+        distance_metric: str = "euclidean",
+        reduction: MetricReduction | str = MetricReduction.MEAN,
+        get_not_nans: bool = False,
+        ignore_index: int | None = None,
+        *,
+        num_classes: int | None = None,
+    ) -> None:
+        super().__init__(include_background, symmetric, distance_metric, reduction, get_not_nans, ignore_index)
+        self.num_classes = num_classes
+
     def _compute_tensor(self, y_pred: torch.Tensor, y: Any = None, **kwargs: Any) -> torch.Tensor:
         return compute_average_surface_distance(y_pred, y, symmetric=self.symmetric, **_shared(self, kwargs))
 
 
 class SurfaceDiceMetric(_CaseByCase, metrics.SurfaceDiceMetric):
     """`compute_surface_dice` for each call, which may give `spacing=`. `aggregate` reduces them."""
+
+    def __init__(
+        self,
+        class_thresholds: list[float],
+        include_background: bool = False,
+        distance_metric: str = "euclidean",
+        reduction: MetricReduction | str = MetricReduction.MEAN,
+        get_not_nans: bool = False,
+        use_subvoxels: bool = False,
+        ignore_index: int | None = None,
+        *,
+        num_classes: int | None = None,
+    ) -> None:
+        super().__init__(
+            class_thresholds, include_background, distance_metric, reduction, get_not_nans, use_subvoxels, ignore_index
+        )
+        self.num_classes = num_classes
 
     def _compute_tensor(self, y_pred: torch.Tensor, y: Any = None, **kwargs: Any) -> torch.Tensor:
         options = _shared(self, kwargs)

@@ -1,4 +1,4 @@
-"""MONAI's three surface metrics, as functions of one-hot batches."""
+"""MONAI's three surface metrics, as functions of batches that are one-hot or hold label maps."""
 
 from __future__ import annotations
 
@@ -21,8 +21,6 @@ from ._tensors import plain
 
 Array = NDArray[Any] | torch.Tensor
 
-_AXES: dict[str, Any] = {"channels": True, "batch": True}
-
 
 def _warn(message: str) -> None:
     warnings.warn(message, stacklevel=4)
@@ -35,6 +33,10 @@ def _scored_voxels(y: torch.Tensor, ignore_index: int) -> torch.Tensor:
     if 0 <= ignore_index < y.shape[1]:
         return y[:, ignore_index, None] == 0
     return y.bool().any(1, keepdim=True)
+
+
+def _one_hot(side: torch.Tensor, count: int) -> torch.Tensor:
+    return side if side.shape[1] > 1 else torch.cat([side == index for index in range(count)], 1)
 
 
 def _is_within_0_and_1(values: torch.Tensor) -> bool:
@@ -69,25 +71,43 @@ class _Batch:
     """The arguments that the three metrics share, as `compare` takes them."""
 
     def __init__(
-        self, y_pred: Array, y: Array, include_background: bool, metric: str, spacing: Any, ignore_index: int | None
+        self,
+        y_pred: Array,
+        y: Array,
+        include_background: bool,
+        metric: str,
+        spacing: Any,
+        ignore_index: int | None,
+        num_classes: int | None,
     ) -> None:
         pred, ref = plain("y_pred", y_pred).detach(), plain("y", y).detach()
         shapes = f"y_pred has shape {tuple(pred.shape)} and y has {tuple(ref.shape)}"
         if not 3 <= pred.ndim == ref.ndim <= 5:
             raise ArgumentError(f"{shapes}, but both need a batch axis, a class axis and 1 to 3 spatial axes", "shape")
+        count = 1 if num_classes is None else convert.integer("num_classes", num_classes, least=1)
+        if num_classes is not None and not {pred.shape[1], ref.shape[1]} <= {1, count}:
+            raise ArgumentError(f"{shapes}, but with num_classes={count} each needs 1 channel or {count}", "shape")
         scored = None if ignore_index is None else _scored_voxels(ref, ignore_index)
-        if not include_background:
+        self.are_maps = count > 1 and pred.shape[1] == ref.shape[1] == 1 and pred.ndim > 3 and scored is None
+        if count > 1 and not self.are_maps:
+            pred, ref = _one_hot(pred, count), _one_hot(ref, count)
+        if not (include_background or self.are_maps):
             pred, ref = ignore_background(pred, ref)
         if pred.shape != ref.shape:
             raise ArgumentError(f"{shapes}, but they must be the same", "shape")
 
-        self.device, self.shape, self.axes = pred.device, pred.shape[:2], pred.ndim - 2
-        self.classes = np.arange(self.shape[1]) + (not include_background)
+        self.device, self.axes, first = pred.device, pred.ndim - 2, int(not include_background)
+        self.classes = np.arange(first, count if self.are_maps else first + pred.shape[1])
+        self.shape = torch.Size([len(pred), len(self.classes)])
+        self.rows: dict[str, Any] = {
+            "batch": True,
+            **({"labels": self.classes} if self.are_maps else {"channels": True}),
+        }
         self.metric, self.ignore_index = metric, ignore_index
-        self.masks = [pred, ref]
+        self.masks = [pred[:, 0], ref[:, 0]] if self.are_maps else [pred, ref]
         if scored is not None:
             self.masks = [torch.where(scored.to(masks.device), masks, masks.new_zeros(())) for masks in self.masks]
-        if self.axes == 1 or not all(map(_is_within_0_and_1, self.masks)):
+        if self.axes == 1 or not (self.are_maps or all(map(_is_within_0_and_1, self.masks))):
             self._keep_ones()
         self.spacing = _steps(spacing, len(pred), self.axes)
         if spacing is None and (own := geometry_of(y)) is not None and not np.allclose(own.spacing[:, : self.axes], 1):
@@ -104,16 +124,16 @@ class _Batch:
         for name, given, masks in zip(("y_pred", "y"), values, self.masks, strict=True):
             if (given.bool() != masks).any():
                 _warn(
-                    f"{name} is not binary, and only its value 1 counts, as in MONAI; medvox.compare takes label maps"
+                    f"{name} is not binary, and only its value 1 counts, as in MONAI; for label maps, give num_classes"
                 )
 
     def compare(self, percentiles: Sequence[float] = (), **options: Any) -> Table:
         spacing = None if self.counts_steps or not self.spacing else self.spacing
-        options |= {"percentiles": percentiles, "metric": self.metric, **_AXES}
+        options |= {"percentiles": percentiles, "metric": self.metric, **self.rows}
         try:
             table = compare(self.masks[0], self.masks[1], spacing, **options)
         except ArgumentError as error:
-            if error.status != "label":
+            if error.status != "label" or self.are_maps:
                 raise
             self._keep_ones()  # the core found a fraction, for which a pass of our own would slow every call
             table = compare(self.masks[0], self.masks[1], spacing, **options)
@@ -126,10 +146,11 @@ class _Batch:
     def area_within(self, tolerances: Sequence[float]) -> NDArray[np.float64]:
         """Surface Dice with areas in mm and distances in voxels, a mix that `compare` does not offer."""
         points, areas = (
-            surface_points(self.masks[0], self.masks[1], spacing, metric=self.metric, surface="elements", **_AXES)
+            surface_points(self.masks[0], self.masks[1], spacing, metric=self.metric, surface="elements", **self.rows)
             for spacing in (None, self.spacing)
         )
-        rows, near = points["item"] * self.shape[1] + points["label"], np.take(tolerances, points["label"])
+        places = points["label"] - self.are_maps * self.classes[0]
+        rows, near = points["item"] * self.shape[1] + places, np.take(tolerances, places)
         part, whole = (
             np.bincount(rows, areas["weight"] * chosen, self.shape.numel())
             for chosen in (points["distance"] <= near, 1)
@@ -149,6 +170,8 @@ def compute_hausdorff_distance(
     directed: bool = False,
     spacing: Any = None,
     ignore_index: int | None = None,
+    *,
+    num_classes: int | None = None,
 ) -> torch.Tensor:
     """The Hausdorff distance of each case and class: float32 (B, C), inf if one mask is empty and NaN if both are.
 
@@ -160,8 +183,9 @@ def compute_hausdorff_distance(
         directed: Measure from the prediction to the ground truth only.
         spacing: A number, one per spatial axis, or a list of those for each case.
         ignore_index: Both masks are cleared wherever the ground truth has this class, which itself scores NaN.
+        num_classes: Makes a side that has one channel a label map, with the classes from 0 to below this.
     """
-    batch = _Batch(y_pred, y, include_background, distance_metric, spacing, ignore_index)
+    batch = _Batch(y_pred, y, include_background, distance_metric, spacing, ignore_index, num_classes)
     table = batch.compare([] if percentile is None else [percentile])
     name = "hd" if percentile is None else f"hd{abs(convert.number('percentile', percentile)):g}"  # -0.0 gives hd0
     distances = table[f"{name}_pred_to_ref" if directed else name].reshape(batch.shape)
@@ -176,12 +200,14 @@ def compute_average_surface_distance(
     distance_metric: str = "euclidean",
     spacing: Any = None,
     ignore_index: int | None = None,
+    *,
+    num_classes: int | None = None,
 ) -> torch.Tensor:
     """The mean distance from the prediction's surface to the ground truth's, or with `symmetric` of both directions.
 
     The other arguments and the result are as in `compute_hausdorff_distance`.
     """
-    batch = _Batch(y_pred, y, include_background, distance_metric, spacing, ignore_index)
+    batch = _Batch(y_pred, y, include_background, distance_metric, spacing, ignore_index, num_classes)
     return batch.result(batch.compare()["assd" if symmetric else "asd_pred_to_ref"])
 
 
@@ -203,13 +229,15 @@ def compute_surface_dice(
     spacing: Any = None,
     use_subvoxels: bool = False,
     ignore_index: int | None = None,
+    *,
+    num_classes: int | None = None,
 ) -> torch.Tensor:
     """The share of both surfaces within a threshold of the other: 0 if one mask is empty and NaN if both are.
 
     `class_thresholds` has one distance for each scored class. `use_subvoxels` weighs surface elements by their area,
     in place of counting edge voxels. The other arguments and the result are as in `compute_hausdorff_distance`.
     """
-    batch = _Batch(y_pred, y, include_background, distance_metric, spacing, ignore_index)
+    batch = _Batch(y_pred, y, include_background, distance_metric, spacing, ignore_index, num_classes)
     thresholds = list(convert.doubles("class_thresholds", class_thresholds))
     if batch.axes == 1:
         raise ArgumentError(f"y_pred has shape {tuple(y_pred.shape)}, but needs 2 or 3 spatial axes", "shape")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import torch
 from monai.data.meta_tensor import MetaTensor
 
 from .._errors import ArgumentError
+from .._native.arrays import TYPES
 
 
 def plain(name: str, array: Any) -> torch.Tensor:
@@ -24,6 +26,26 @@ def plain(name: str, array: Any) -> torch.Tensor:
     return torch.from_numpy(array)
 
 
+def blank(shape: Sequence[int], dtype: torch.dtype, device: torch.device) -> torch.Tensor:
+    """On the host NumPy allocates it, since that asks for huge pages. They are filled about twice as fast."""
+    if device.type != "cpu":
+        return torch.empty(shape, dtype=dtype, device=device)
+    return torch.from_numpy(np.empty(math.prod(shape) * dtype.itemsize, np.uint8)).view(dtype).view(*shape)
+
+
+def needs_gradients(tensor: torch.Tensor) -> bool:
+    return tensor.requires_grad and torch.is_grad_enabled()
+
+
+def is_readable(array: Any) -> bool:
+    """Whether it is a tensor that medvox can take in place of MONAI, with nothing lost."""
+    if not isinstance(array, torch.Tensor):
+        return False
+    tensor = array.as_subclass(torch.Tensor)
+    is_supported = str(tensor.dtype).removeprefix("torch.") in TYPES and tensor.layout == torch.strided
+    return is_supported and tensor.device.type in ("cpu", "cuda") and tensor.numel() > 0 and not needs_gradients(tensor)
+
+
 def like(model: Any, tensor: torch.Tensor) -> Any:
     """`tensor` as `model`'s kind of array, with a copy of its metadata."""
     if isinstance(model, MetaTensor):
@@ -34,7 +56,7 @@ def like(model: Any, tensor: torch.Tensor) -> Any:
 def moved(move: Callable[[torch.Tensor, Any], torch.Tensor], image: torch.Tensor, fill: Any) -> torch.Tensor:
     """`move(image, fill)`, for a `move` that only copies voxels and the fill. Gradients flow back through it."""
     result = move(image, fill)
-    if not (image.requires_grad and torch.is_grad_enabled()):
+    if not needs_gradients(image):
         return result
     sources = move(torch.arange(image.numel(), device=image.device).reshape(image.shape), -1)
     return torch.where(sources < 0, result, image.reshape(-1)[sources])

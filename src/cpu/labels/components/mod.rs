@@ -28,7 +28,7 @@ const SLABS_PER_THREAD: usize = 6;
 
 struct Slab {
     components: Vec<Component>,
-    /// For each part, the position of its component. Kept only for painting.
+    /// The position of a component: for each part if a map is painted, and for each segment if those are numbered.
     positions: Vec<usize>,
     /// As positions of components.
     seams: Seams,

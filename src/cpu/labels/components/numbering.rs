@@ -1,11 +1,19 @@
 //! The components of a map that is given as segments.
 
+use std::ops::Range;
+
 use super::forest::Forest;
 use super::sweep::{Parts, sweep_planes};
+use super::{LEAST_PLANES, Slab, join, scratch};
+use crate::cpu::Workers;
 use crate::cpu::labels::runs::{Plane, Run};
 use crate::cpu::labels::segments::{Segment, on_lines};
+use crate::cpu::threads::ranges;
 use crate::model::labels::components::{Component, Connectivity, Walk};
-use crate::model::{Result, Stage, alloc};
+use crate::model::{Result, alloc};
+
+/// About so many segments pay for waking a thread.
+const SLAB_SEGMENTS: usize = 1 << 15;
 
 /// A forest that notes the part of each run.
 struct Noting {
@@ -40,28 +48,36 @@ impl Parts for Noting {
 /// Gives the components in the order of their first voxels, and labels each segment with its component's number.
 /// The numbers start after `last_number`. `shape` is in the axes of the walk, as the segments are.
 pub fn number(
-    stage: Stage,
+    workers: Workers,
     segments: &mut [Segment],
     (walk, [depth, height, _]): (&Walk, [u32; 3]),
     connectivity: Connectivity,
     last_number: usize,
 ) -> Result<Vec<Component>> {
-    let forest = Forest::new(Vec::new(), walk.weights)?;
-    let mut noting = Noting { forest, parts: alloc::with_capacity(segments.len())? };
     let [depth, height] = [depth as usize, height as usize];
+    let in_planes = |planes: Range<usize>| on_lines(segments, [planes.start as u32, 0]..[planes.end as u32, 0]);
     let read = |plane: &mut Plane, z: usize| {
-        stage.report_if_due(0.8 * z as f64 / depth as f64)?;
-        let runs = on_lines(segments, [z as u32, 0]..[z as u32 + 1, 0]).iter().map(|segment| {
+        let runs = in_planes(z..z + 1).iter().map(|segment| {
             let (start, stop) = (segment.start as usize, segment.stop as usize);
             (segment.line[1] as usize, Run { start, stop, label: segment.label, part: 0 })
         });
         plane.fill(height, runs)
     };
-    sweep_planes(read, [depth, height], 0..depth, connectivity, &mut Default::default(), &mut noting)?;
-    let (mut components, positions) = noting.forest.resolve();
-    let numbers = walk.finish(stage.part(0.8, 1.0), &mut components)?;
-    for (segment, part) in segments.iter_mut().zip(noting.parts) {
-        segment.label = last_number as i64 + numbers[positions[part]] as i64;
+    let thickness = depth.div_ceil(segments.len() / SLAB_SEGMENTS + 1).max(LEAST_PLANES);
+    let mut slabs = workers.stage(0.0, 0.8).map_with(ranges(depth, thickness), scratch, |planes, cut| {
+        let forest = Forest::new(Vec::new(), walk.weights)?;
+        let mut noting = Noting { forest, parts: alloc::with_capacity(in_planes(cut.clone()).len())? };
+        let mut seams = sweep_planes(read, [depth, height], cut, connectivity, planes, &mut noting)?;
+        let (components, positions) = noting.forest.resolve();
+        let parts = seams.before.iter_mut().chain(&mut seams.last).chain(&mut noting.parts);
+        parts.for_each(|part| *part = positions[*part]);
+        Ok(Slab { components, positions: noting.parts, seams, offset: 0 })
+    })?;
+    let (mut components, positions) = join(workers.progress.part(0.8, 0.9), &mut slabs, walk)?;
+    let numbers = walk.finish(workers.progress.part(0.9, 1.0), &mut components)?;
+    let places = slabs.iter().flat_map(|slab| slab.positions.iter().map(|position| slab.offset + position));
+    for (segment, place) in segments.iter_mut().zip(places) {
+        segment.label = last_number as i64 + numbers[positions[place]] as i64;
     }
     Ok(components)
 }

@@ -92,6 +92,6 @@ fn measure_at_once(session: &Session, batch: &Batch) -> Result<Vec<Vec<Measured>
 
 /// The kernels number tiles, slots, points and tasks in 31 bits.
 pub fn numbered(count: u64, what: &str) -> Result<u32> {
-    ensure!(count < 1 << 31, Overflow, "pred and ref need {count} {what}, which is too many for the GPU");
+    ensure!(count < 1 << 31, Overflow, "the call needs {count} {what}, which is too many for the GPU");
     Ok(count as u32)
 }
