@@ -11,6 +11,7 @@ from .._errors import ArgumentError
 from .._table import Table
 from ..files._columns import is_of_lesions, mask_scores
 from ..files.runs import _compare as comparing
+from ..files.runs import _measure as measuring
 from ..files.runs import _rank as ranking
 from ..files.runs._scoring_run import whole_json
 from ..files.runs._texts import as_csv
@@ -52,8 +53,8 @@ def _regions(given: list[tuple[str, list[int]]]) -> dict[str, list[int]]:
     return dict(given)
 
 
-def _prepare_scoring(arguments: Arguments) -> bool:
-    """Turns the flags of `compare` and `rank` into their keywords. Says whether JSON is to be printed."""
+def _prepare_rows(arguments: Arguments) -> bool:
+    """Turns the flags of `compare`, `rank` and `measure` into their keywords. Says whether JSON is to be printed."""
     json, tolerance = arguments.pop("json", False), arguments.get("tolerance")
     if arguments.get("output") == "-":
         del arguments["output"]
@@ -67,7 +68,7 @@ def _prepare_scoring(arguments: Arguments) -> bool:
 
 
 def _compare(arguments: Arguments, quiet: bool) -> files.Result:
-    json = _prepare_scoring(arguments)
+    json = _prepare_rows(arguments)
     result: files.Comparison = _outcome(files.compare, arguments, quiet)
     (counts, scores), saved, shown = _main_columns(result), "output" in arguments, False
     if json:
@@ -86,7 +87,7 @@ def _compare(arguments: Arguments, quiet: bool) -> files.Result:
 
 
 def _rank(arguments: Arguments, quiet: bool) -> files.Result:
-    json = _prepare_scoring(arguments)
+    json = _prepare_rows(arguments)
     result: files.Ranking = _outcome(files.rank, arguments, quiet)
     is_shown = not json and "output" not in arguments and sys.stdout.isatty()
     if json:
@@ -116,6 +117,19 @@ def _analyze(arguments: Arguments, quiet: bool) -> files.Result:
     return result
 
 
+def _measure(arguments: Arguments, quiet: bool) -> files.Result:
+    json = _prepare_rows(arguments)
+    result: files.Measurements = _outcome(files.measure, arguments, quiet)
+    if json:
+        sys.stdout.write(whole_json(measuring.document(result), result.table, None))
+    elif "output" not in arguments and not sys.stdout.isatty():
+        sys.stdout.write(as_csv(result.table, result))
+    elif "output" not in arguments and len(result.table):
+        figures = "volume", "slice_diameter", "sphericity", "touches_edge", "mean"
+        print(_chosen(result.table, "case", "label", "name", "component", *figures))
+    return result
+
+
 def _patches(arguments: Arguments, quiet: bool) -> files.Result:
     result: files.Patches = _outcome(files.patches, arguments, quiet)
     if not quiet:
@@ -124,7 +138,8 @@ def _patches(arguments: Arguments, quiet: bool) -> files.Result:
 
 
 def execute(command: str, arguments: Arguments, quiet: bool) -> files.Result:
-    result = {"compare": _compare, "rank": _rank, "analyze": _analyze, "patches": _patches}[command](arguments, quiet)
+    commands = {"compare": _compare, "rank": _rank, "analyze": _analyze, "measure": _measure, "patches": _patches}
+    result = commands[command](arguments, quiet)
     sys.stdout.flush()
     for case, message in result.warnings[:_MOST_WARNINGS]:
         tell(f"warning: {case}: {message}" if case else f"warning: {message}")

@@ -36,6 +36,11 @@ def _list(kind: Callable[[str], Any], example: str) -> Callable[[str], list[Any]
 _wholes, _reals = _list(int, "1,2,3"), _list(_number, "0.8,0.8,2.5")
 
 
+def _one_or_more(text: str) -> int | list[int]:
+    values = _wholes(text)
+    return values[0] if len(values) == 1 else values
+
+
 def _names(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
@@ -95,10 +100,15 @@ def _rank(parser: argparse.ArgumentParser) -> None:
     _scoring(parser)
 
 
-def _scoring(parser: argparse.ArgumentParser) -> None:
+def _rows(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", help="CSV, with NAME_summary.json beside it, or .json (default: stdout)")
     add("--json", action="store_true", help="print JSON in place of CSV, without -o")
+
+
+def _scoring(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    _rows(parser)
     add("--summary", metavar="FILE", help="the summary by label, as CSV or .json")
     add("--report", metavar="FILE.html", help="a page with plots, the worst cases and slices through them")
     add("--images", metavar="SCANS", help="a folder or pattern of scans, drawn under the report's contours")
@@ -112,7 +122,7 @@ def _scoring(parser: argparse.ArgumentParser) -> None:
     add("--tolerance", type=_tolerance, metavar="MM", help="for surface Dice: one number, or LABEL=MM,...")
     add("--convention", **_one_of(options.CONVENTION, "whose definitions to use"))
     add("--metric", **_one_of(options.METRIC))
-    add("--ignore", type=_wholes, metavar="N,...", help="clear both maps where the reference holds these labels")
+    add("--ignore", type=_one_or_more, metavar="N,...", help="clear both maps where the reference holds these labels")
     add("--empty", type=_empty, metavar="VALUE", help="the distance of a miss: inf (default), nan, diagonal or mm")
     add("--both-empty", **_one_of(options.BOTH_EMPTY, "the scores of a label that neither map holds"))
     add("--surface", **_one_of(options.SURFACE, "in place of the convention's"))
@@ -154,6 +164,23 @@ def _analyze(parser: argparse.ArgumentParser) -> None:
     add("--keep-first-axis", action="store_true", help="leave the first axis uncropped, as MONAI does")
     add("--no-average", dest="average", action="store_false", help="keep a channel dimension in the summary's shapes")
     add("--allowed-shape-difference", type=int, metavar="N", help="with --mismatch ignore: stretch labels by up to N")
+
+
+def _measure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("images", metavar="IMAGES", nargs="?", default=None, help="the scans, for intensities")
+    add("labels", metavar="LABELS", help="a label map, a folder of them, or a pattern such as 'data/{case}/seg.nii.gz'")
+    _rows(parser)
+    add("--report", metavar="FILE.html", help="a page with each structure's spread, and the cases that lie far out")
+    add("--dataset-json", metavar="FILE", help="nnU-Net's label names, regions and ignore label")
+    add = parser.add_argument_group("structures").add_argument
+    add("--labels", type=_wholes, dest="ids", metavar="N,...", help="the rows (default: each non-zero label of a case)")
+    add("--region", type=_region, action="append", dest="regions", metavar="NAME=N,...", help="a row for a union")
+    add("--ignore", type=_wholes, metavar="N,...", help="labels to leave out")
+    add("--components", action="store_true", help="a row for each connected component, such as each lesion")
+    add("--connectivity", type=int, metavar="N", help="of the components (default: full)")
+    add("--percentiles", type=_reals, metavar="Q,...", help="of the intensities (default: 0.5,10,90,99.5)")
+    add("--nan", **_one_of(options.NAN_POLICY, "what NaN voxels do to a figure"))
 
 
 def _patches(parser: argparse.ArgumentParser) -> None:
@@ -199,6 +226,7 @@ def parser() -> argparse.ArgumentParser:
         ("compare", _compare, "score predictions against references: Dice, Hausdorff and surface distances"),
         ("rank", _rank, "put several methods side by side: spreads, paired tests, a ranking and a figure"),
         ("analyze", _analyze, "write a dataset's statistics, in the layout of MONAI's datastats.yaml"),
+        ("measure", _measure, "list the size, shape and intensities of each structure of each case"),
         ("patches", _patches, "cut an image and its labels into patch files"),
     ):
         # Options that are not given stay unset, so that the functions' defaults are the only ones.

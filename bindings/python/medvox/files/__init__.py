@@ -13,11 +13,12 @@ if _missing := [
     )
 
 from .._released import keep_names as _keep_names
-from ._results import Analysis, Comparison, Interrupted, Patches, Problem, Ranking, Result
+from ._results import Analysis, Comparison, Interrupted, Measurements, Patches, Problem, Ranking, Result
 from .formats._read import Scan, read
 from .formats._volume import FileError
 from .runs._analyze import analyze
 from .runs._compare import compare
+from .runs._measure import measure
 from .runs._patches import patches
 from .runs._rank import rank
 
@@ -26,6 +27,7 @@ __all__ = [
     "Comparison",
     "FileError",
     "Interrupted",
+    "Measurements",
     "Patches",
     "Problem",
     "Ranking",
@@ -33,6 +35,7 @@ __all__ = [
     "Scan",
     "analyze",
     "compare",
+    "measure",
     "patches",
     "rank",
     "read",

@@ -92,6 +92,14 @@ class Analysis(Result):
 
 
 @dataclass(frozen=True)
+class Measurements(Result):
+    """What `measure` found."""
+
+    #: A row per case and structure, or component. docs/shapes.md defines the columns.
+    table: Table
+
+
+@dataclass(frozen=True)
 class Patches(Result):
     """What `patches` wrote."""
 

@@ -156,6 +156,32 @@ def _is_one_scan(where: PathLike, beside_a_file: bool) -> bool:
     return found.has_series and (beside_a_file or all(may_be_clutter(paths[0]) for paths in found.scans.values()))
 
 
+def _ensure_exists(where: PathLike) -> None:
+    if not is_pattern(where) and not Path(where).exists():
+        raise FileError(f"{absolute(where)} does not exist")
+
+
+def _name_of(scan: Path) -> str:
+    return case_name(scan.resolve().name) if scan.is_dir() else split_name(scan)[0]
+
+
+def labels_alone(where: PathLike) -> Plan:
+    """The cases of one file, folder or pattern of labels."""
+    _ensure_exists(where)
+    if _is_one_scan(where, beside_a_file=False):
+        return Plan([Case(_name_of(absolute(where)), (), absolute(where))])
+    plan = Plan()
+    labels = _entries(where, plan)
+    plan.inputs += [path for paths in labels.values() for path in paths]
+    _drop_clutter(labels, (), plan)
+    _open_label_folders([(labels, False)])
+    if not labels:
+        raise _no_scans(absolute(where))
+    for name in sorted(labels, key=natural):
+        _add_case(name, {}, labels[name], None, plan)
+    return plan
+
+
 def match(first: PathLike, second: PathLike | None, channels: bool = False, missing: str = "fail") -> Plan:
     """The cases of two folders or patterns. Two scans are one case, whatever their names.
 
@@ -163,8 +189,7 @@ def match(first: PathLike, second: PathLike | None, channels: bool = False, miss
     """
     given = [where for where in (first, second) if where is not None]
     for where in given:
-        if not is_pattern(where) and not Path(where).exists():
-            raise FileError(f"{absolute(where)} does not exist")
+        _ensure_exists(where)
     has_file = any(Path(where).is_file() for where in given)
     single = {_is_one_scan(where, has_file) for where in given}
     if len(single) > 1:
@@ -172,6 +197,4 @@ def match(first: PathLike, second: PathLike | None, channels: bool = False, miss
     if single == {False}:
         return _from_many(first, second, channels, missing)
     one, other = absolute(first), None if second is None else absolute(second)
-    namesake = one if channels or other is None else other
-    name = case_name(namesake.resolve().name) if namesake.is_dir() else split_name(namesake)[0]
-    return Plan([Case(name, (one,), other)])
+    return Plan([Case(_name_of(one if channels or other is None else other), (one,), other)])

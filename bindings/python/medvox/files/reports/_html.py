@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from importlib import resources
 
 import numpy as np
@@ -96,21 +96,23 @@ class Scale:
         middle = [tag("span", "log scale")] if self.log else []
         return tag("div", title, tag("div", tag("span", self.low), *middle, tag("span", self.high), style="ends"))
 
-    def with_ends(self, samples: Iterable[Sample]) -> Markup:
+    def with_ends(self, samples: Iterable[Sample], marked: Collection[str] = ()) -> Markup:
         """A strip plot that has this axis to itself."""
         shown = [(case, value) for case, value in samples if self.shows(value)]
         ends = [tag("div", tag("span", self.low), tag("span", self.high), style="ends")] if shown else []
-        return tag("div", self.strip(shown), *ends)
+        return tag("div", self.strip(shown, marked), *ends)
 
-    def strip(self, samples: Iterable[Sample]) -> Markup:
+    def strip(self, samples: Iterable[Sample], marked: Collection[str] = ()) -> Markup:
         """A dot for each case, over a box from quartile to quartile. Cases that share a pixel share a dot."""
         shown = [(case, value) for case, value in samples if self.shows(value)]
         marks = f'<path class="axis" d="M{_INSET} 9H{_WIDTH - _INSET}"/>'
         if len(shown) >= _LEAST_CASES:
             first, median, third = map(self.x, np.percentile([value for _, value in shown], (25, 50, 75)).tolist())
             marks += f'<path class="box" d="M{first} 2H{third}v14H{first}zM{median} 2v14"/>'
-        for x, (case, value) in {self.x(value): (case, value) for case, value in shown}.items():
-            marks += f'<circle cx="{x}" cy="9" r="3">{tag("title", case, ": ", value)}</circle>'
+        marked_last = sorted(shown, key=lambda sample: sample[0] in marked)
+        for x, (case, value) in {self.x(value): (case, value) for case, value in marked_last}.items():
+            style = ' class="far"' * (case in marked)
+            marks += f'<circle cx="{x}" cy="9" r="3"{style}>{tag("title", case, ": ", value)}</circle>'
         return Markup(f'<svg class="strip" width="{_WIDTH}" height="18">{marks}</svg>')
 
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from ..._distances.compare import aggregate
 from ..._table import Table, roles_of, with_roles
 from .._columns import is_of_lesions
@@ -15,18 +13,7 @@ from ..layouts._dataset_json import shown
 from ._pair import Tables
 from ._rules import Rules
 from ._scoring import Scores
-
-
-def stacked(tables: Sequence[Table], key: str, values: Sequence[str]) -> Table:
-    """The rows of all, after a column `key` with a value for each table.
-
-    2D cases among 3D ones lack the third index of each point, and get -1.
-    """
-    roles = roles_of(max(tables, key=lambda table: len(table.columns)))
-    lacking = {name: "" if role == "key" else -1 for name, role in roles.items()}
-    columns = {c: np.concatenate([t[c] if c in t else np.full(len(t), lacking[c]) for t in tables]) for c in roles}
-    keys = np.repeat(np.array(values, str), [len(table) for table in tables])
-    return with_roles({key: keys, **columns}, roles | {key: "key"})
+from ._tables import stacked
 
 
 def _joined(masks: Table, totals: Table | None) -> Table:

@@ -19,6 +19,7 @@ from ..formats._grids import to_ras
 from ..formats._volume import FileError, Volume, unplaced
 from ..reports._faults import Scene, corner_shift
 from ._rules import Rules
+from ._tables import in_world
 
 #: The `label` of the one row of instance maps.
 _ALL_INSTANCES = 1
@@ -104,20 +105,11 @@ class Pair:
         )
         return Scene((pred, ref), self._members, [])
 
-    def _in_world(self, table: Table, point: str, shift: float = 0.0) -> Table:
-        """Adds a point's RAS coordinates in mm. They are NaN if there is no point, or the file is not placed."""
-        ref = self._volumes[1]
-        indices = np.array([table[f"{point}_{axis}"] for axis in range(len(self._spacing))], float)
-        is_known = (indices[0] >= 0) & ref.placed
-        indices = indices + shift if self._flat is None else np.insert(indices + shift, self._flat, 0, axis=0)
-        # Rounded, so that two formats of one scan give the same digits.
-        world = np.where(is_known, np.round(ref.affine[:3, :3] @ indices + ref.affine[:3, 3:], 3) + 0.0, np.nan)
-        columns = {f"{point}_{axis}": values for axis, values in zip("xyz", world, strict=True)}
-        return with_roles(table.to_dict() | columns, roles_of(table) | dict.fromkeys(columns, "index"))
-
     def _with_worst_points(self, table: Table) -> Table:
         shift = corner_shift(table["convention"][0]) if len(table) else 0.0
-        return self._in_world(self._in_world(table, "worst_pred", shift), "worst_ref", shift)
+        for point in "worst_pred", "worst_ref":
+            table = in_world(table, point, self._volumes[1], self._flat, shift)
+        return table
 
     def tables(self) -> Tables:
         maps = self._maps()
@@ -136,7 +128,8 @@ class Pair:
                 name: np.where(totals["tp"] > 0, totals[name], totals[counting_misses(name)]) for name in totals.columns
             }
             totals = with_roles(columns, roles_of(totals))
-        return Tables(masks, totals, self._with_worst_points(self._in_world(lesions, "centroid")))
+        lesions = in_world(lesions, "centroid", self._volumes[1], self._flat)
+        return Tables(masks, totals, self._with_worst_points(lesions))
 
 
 def no_rows(rules: Rules) -> Tables:

@@ -19,10 +19,10 @@ from ..presets._preset import RULES
 from ..reports._figure import drawn, figure_format
 from ..reports._rank import rank_report
 from . import _standings
-from ._collecting import stacked
 from ._run import concluded
 from ._save import save
 from ._scoring_run import Outputs, ScoringRun
+from ._tables import stacked
 from ._texts import account
 
 

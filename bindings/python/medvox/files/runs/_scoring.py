@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._table import Table, with_roles
+from ..._table import Table
 from ..formats import _segments
 from ..formats._formats import printable
 from ..formats._geometry import Reading, on_one_grid
@@ -26,15 +26,7 @@ from ._label_files import read_label_source
 from ._pair import Pair, Tables
 from ._rules import Rules
 from ._run import together
-
-
-def _stored(table: Table) -> dict[str, Any]:
-    return {name: [table.role(name), values.dtype.str, values.tolist()] for name, values in table.to_dict().items()}
-
-
-def _restored(stored: dict[str, Any]) -> Table:
-    columns = {name: np.array(values, dtype) for name, (_, dtype, values) in stored.items()}
-    return with_roles(columns, {name: role for name, (role, _, _) in stored.items()})
+from ._tables import restored_table, stored_table
 
 
 class Scores(NamedTuple):
@@ -47,7 +39,7 @@ class Scores(NamedTuple):
     def stored(self) -> dict[str, Any]:
         """In what JSON can hold."""
         return {
-            "tables": [None if table is None else _stored(table) for table in self.tables],
+            "tables": [None if table is None else stored_table(table) for table in self.tables],
             "names": list(self.names.items()),
             "pictures": [each._asdict() for each in self.pictures],
         }
@@ -55,7 +47,7 @@ class Scores(NamedTuple):
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> Scores:
         masks, *others = stored["tables"]
-        tables = Tables(_restored(masks), *(None if table is None else _restored(table) for table in others))
+        tables = Tables(restored_table(masks), *(None if table is None else restored_table(table) for table in others))
         return cls(tables, dict(stored["names"]), [Picture(**each) for each in stored["pictures"]])
 
 

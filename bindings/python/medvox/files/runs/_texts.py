@@ -64,13 +64,18 @@ def plain(value: Any) -> Any:
     return [plain(item) for item in convert.listed(value)] if isinstance(value, Iterable) else str(value)
 
 
+def reading_options(reading: Reading) -> dict[str, Any]:
+    """Those that can change a result."""
+    return {"spacing": plain(reading.spacing), "mismatch": reading.mismatch, "argmax": plain(reading.argmax)}
+
+
 def recorded(function: Callable[..., Any], options: Mapping[str, Any], reading: Reading) -> dict[str, Any]:
     """Each option of `function` that can change a result, as given or by default, and those of reading files."""
     defaults = {name: each.default for name, each in inspect.signature(function).parameters.items()}
     values = {
         name: options.get(name, value) for name, value in defaults.items() if value is not inspect.Parameter.empty
     }
-    values |= {"spacing": reading.spacing, "mismatch": reading.mismatch, "argmax": reading.argmax}
+    values |= reading_options(reading)
     return {name: plain(value) for name, value in values.items() if name not in _NOT_RECORDED}
 
 
