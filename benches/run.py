@@ -14,6 +14,7 @@ import races
 import scaling
 from chart import chart
 from lesion_races import lesions
+from loop_races import inference, shapes
 from timing import CORES, Result
 from workloads import Workloads
 
@@ -28,7 +29,10 @@ def files(work: Workloads) -> Iterator[Result]:
 
 RACES = {
     job.__name__: job
-    for job in (races.distance, races.hard, races.conventions, lesions, races.stats, races.case, races.patch, files)
+    for job in (
+        *(races.distance, races.hard, races.conventions, lesions, races.stats, shapes, races.case),
+        *(races.patch, inference, files),
+    )
 }
 RATIOS = {job.__name__: job for job in (scaling.layouts, scaling.threads, scaling.growth, scaling.memory)}
 

@@ -12,6 +12,7 @@ from monai_peer import monai, ours, torch
 PACKAGES = [
     monai.metrics,
     monai.transforms,
+    monai.inferers,
     monai.data,
     monai.auto3dseg,
     monai.auto3dseg.analyzer,
@@ -28,7 +29,8 @@ def parameters(function):
 def test_signatures_equal_monai(name):
     got, wanted = getattr(ours, name), next(getattr(package, name) for package in PACKAGES if hasattr(package, name))
     assert got is not wanted
-    assert parameters(got) == parameters(wanted)
+    own = [("num_classes", inspect.Parameter.KEYWORD_ONLY, None)]
+    assert parameters(got) in (parameters(wanted), parameters(wanted) + own)
     for method in "__call__", "aggregate", "randomize", "set_random_state", "set_data", "summarize":
         if inspect.isfunction(getattr(wanted, method, None)):
             assert parameters(getattr(got, method)) == parameters(getattr(wanted, method))

@@ -52,6 +52,17 @@ def overlaps(shape, patch, where):
         yield (..., *map(slice, low, high)), (..., *map(slice, inner, inner + high - low))
 
 
+def weight_of(blend, patch, sigma=0.125):
+    """A patch's weights, as each tool defines its Gaussian."""
+    centres = [size // 2 if blend == "nnunet" else (size - 1) / 2 for size in patch]
+    exponent = sum(((i - c) / (sigma * n)) ** 2 for i, c, n in zip(np.indices(patch), centres, patch, strict=True))
+    weight = np.exp(-exponent / 2)
+    if blend == "nnunet":
+        weight = (10 * weight).astype(np.float16).astype(float)
+        return np.where(weight > 0, weight, weight[weight > 0].min())
+    return {"mean": np.ones(patch), "gaussian": weight, "monai": np.maximum(weight, 1e-3)}[blend]
+
+
 def stitch(patches, shape, where, blend, fill=0, sigma=0.125):
     patch = patches.shape[-len(shape) :]
     full = (*patches.shape[1 : -len(shape)], *shape)
@@ -63,8 +74,7 @@ def stitch(patches, shape, where, blend, fill=0, sigma=0.125):
             np.copyto(out[outer], values[inner], where=distance[inner] < nearest[outer])
             nearest[outer] = np.minimum(nearest[outer], distance[inner])
         return out
-    exponent = sum((d / (sigma * size)) ** 2 for d, size in zip(offsets, patch, strict=True))
-    weight = np.exp(-exponent / 2) if blend == "gaussian" else np.ones(patch)
+    weight = weight_of(blend, patch, sigma)
     total, weights = np.zeros(full), np.zeros(shape)
     for values, (outer, inner) in pairs:
         total[outer] += values[inner] * weight[inner]

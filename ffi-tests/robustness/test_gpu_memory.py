@@ -15,7 +15,7 @@ import pytest
 
 import medvox
 from fake_frameworks import Cupy, CupyDevice, Torch
-from gpu_operations import OPERATIONS, Context, arrays, contents
+from gpu_operations import ON_SCRATCH_ALONE, OPERATIONS, Context, arrays, contents
 from interop import IMAGE, LABELS, PATCHES, address, halves
 from medvox import DeviceArray
 from medvox._native.library import checked
@@ -86,7 +86,7 @@ def test_freeing_waits_for_our_work_even_if_the_driver_does_not(standin, cuda, f
         assert freed == "output" or contents(result) == expected
 
 
-@pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.parametrize("operation", ON_SCRATCH_ALONE)
 def test_small_copies_are_pinned_and_cost_no_wait(standin, cuda, operation):
     inputs, context = arrays(cuda.put), Context()
     first, again = standin.counting(), standin.counting()

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import medvox
-from gpu_operations import OPERATIONS, Context, arrays, contents
+from gpu_operations import ON_SCRATCH_ALONE, OPERATIONS, Context, arrays, contents
 from stream_delay import Delay
 
 pytestmark = pytest.mark.unsanitised
@@ -45,7 +45,7 @@ def test_a_call_follows_the_work_on_its_stream(driver, cuda, operation):
         assert contents(result) == expected
 
 
-@every_operation
+@pytest.mark.parametrize("operation", ON_SCRATCH_ALONE)
 def test_a_repeated_call_allocates_nothing_and_waits_for_no_other_stream(standin, cuda, operation):
     inputs, context, marker = arrays(cuda.put), Context(), medvox.DeviceArray.empty(1, np.uint8)
     results = [context.run(operation, inputs)]

@@ -35,7 +35,26 @@ OPERATIONS = {
     "extract-chosen": lambda a, **kw: GRID.extract(a.ct, [7, 0, 3], **kw),
     "score": lambda a, **kw: GRID.score(a.mr, **kw),
     "stitch": lambda a, **kw: GRID.stitch(a.patches, "gaussian", **kw),
+    "stitch-nnunet": lambda a, **kw: GRID.stitch(a.patches, "nnunet", **kw),
+    "extract-scaled": lambda a, **kw: GRID.extract(a.ct, clip=(0, 90), subtract=40, divide=7, **kw),
+    "sample": lambda a, **kw: medvox.Grid.sample(a.ref, 4, 9, {1: 1, 3: 2}, seed=1, **kw).centres,
+    "stitcher": lambda a, **kw: to_labels(a.logits, **kw),
+    "argmax": lambda a, **kw: medvox.argmax(a.patches, **kw),
+    "keep_largest": lambda a, **kw: medvox.keep_largest(a.ref, **kw),
+    "fill_holes": lambda a, **kw: medvox.fill_holes(a.ref, **kw),
+    "label_stats-regions": lambda a, **kw: medvox.label_stats(a.ct, a.ref, regions={"two": [1, 3]}, **kw),
+    "label_shapes": lambda a, **kw: medvox.label_shapes(a.ref, SPACING, True, True, 0, **kw),
 }
+
+
+# A new stitcher allocates the logits that it holds, and waits before it frees them.
+ON_SCRATCH_ALONE = [name for name in OPERATIONS if name != "stitcher"]
+
+
+def to_labels(logits, **kw):
+    stitcher = medvox.Stitcher(GRID, 2, output="labels", **kw)
+    stitcher.add(logits)
+    return stitcher.finish()
 
 
 def staged_copy(a, **kw):
@@ -48,7 +67,8 @@ def arrays(put=np.asarray):
     ref = rng.integers(0, 4, (5, 3, 4), np.uint8).repeat(3, 1).repeat(9, 2)
     mr = rng.normal(50, 40, SHAPE).astype(np.float32)
     made = {"ref": ref, "pred": np.roll(ref, (1, 2), (1, 2)), "mr": mr, "ct": mr.astype(np.int16)}
-    return SimpleNamespace(**{name: put(array) for name, array in {**made, "patches": GRID.extract(mr)}.items()})
+    made |= {"patches": GRID.extract(mr), "logits": GRID.extract(np.stack([mr, mr[::-1]]))}
+    return SimpleNamespace(**{name: put(array) for name, array in made.items()})
 
 
 def contents(result):

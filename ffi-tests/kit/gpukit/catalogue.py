@@ -4,14 +4,16 @@
 JOBS = (
     *("compare", "stats-int16", "extract", "stitch-mean", "stats-f32", "stitch-gaussian", "score", "transform"),
     *("components", "morphological", "case-stats", "compare-odd", "compare-batch", "compare-deepmind"),
-    "compare-failed",
+    *("compare-failed", "windows-to-labels", "argmax", "extract-scaled", "keep-largest", "sample", "shapes"),
+    *("overlaps", "lesions"),
 )
 
 # Every public function that can run on a GPU.
 OPERATIONS = (
     *("compare", "surface_points", "label_stats", "case_stats", "components", "distance_transform"),
     *("morphological_hausdorff", "morphological_table", "morphological_map", "pad", "overlaps", "compare_lesions"),
-    *("Grid.extract", "Grid.batches", "Grid.score", "Grid.stitch", "Grid.write_back"),
+    *("Grid.extract", "Grid.batches", "Grid.score", "Grid.stitch", "Grid.write_back", "Grid.sample"),
+    *("Stitcher", "argmax", "keep_largest", "remove_small", "fill_holes", "label_shapes"),
 )
 
 PEERS = ("torch", "CuPy", "MONAI")

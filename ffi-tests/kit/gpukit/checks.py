@@ -119,6 +119,22 @@ def _label_stats(side: Side) -> Calls:
     yield "one channel", side.run(medvox.label_stats, side.image, side.ref, side.case.spacing)
     channels = side.put(np.stack([side.case.image, side.case.image[::-1]]))
     yield "two channels", side.run(medvox.label_stats, channels, side.ref, ignore=0)
+    yield "regions", side.run(medvox.label_stats, side.image, side.ref, regions={"two": [1, side.case.label]})
+
+
+def _label_shapes(side: Side) -> Calls:
+    labels, across = (side.ref, side.case.spacing), 0 if side.case.ref.ndim == 3 else None
+    yield "labels", side.run(medvox.label_shapes, *labels, diameter=True, slice_axis=across)
+    yield "components", side.run(medvox.label_shapes, *labels, True, regions={"two": [1, side.case.label]})
+
+
+def _clean_up(function: Callable[..., Any], *rule: int) -> Callable[[Side], Calls]:
+    def calls(side: Side) -> Calls:
+        yield "all labels", side.run(function, side.pred, *rule)
+        same, faces = side.put(side.case.pred.copy()), 2 * side.case.ref.ndim
+        yield "in place", side.run(function, same, *rule, labels=side.case.label, connectivity=faces, out=same)
+
+    return calls
 
 
 def _case_stats(side: Side) -> Calls:
@@ -157,6 +173,26 @@ def _pad(side: Side) -> Calls:
 def _extract(side: Side) -> Calls:
     yield "all", side.run(side.case.grid.extract, side.image)
     yield "chosen", side.run(side.case.grid.extract, side.image, [3, 0], contiguous=True, pad="reflect")
+    yield "scaled", side.run(side.case.grid.extract, side.image, clip=(-99, 200), subtract=40, divide=7)
+
+
+def _sample(side: Side) -> Calls:
+    for title, weights in ("0 and not 0", None), ("weights", {0: 1, side.case.label: 3}):
+        yield title, side.run(medvox.Grid.sample, side.ref, 4, 50, weights, seed=1).centres
+
+
+def _stitcher(side: Side) -> Calls:
+    patches = side.case.patches
+    logits = np.stack([patches, patches[::-1], np.flip(patches, -1)], axis=1)
+    for blend, output in ("nnunet", "values"), ("monai", "labels"), ("crop", "labels"):
+        stitcher = side.run(medvox.Stitcher, side.case.grid, 3, blend, output)
+        for batch in np.array_split(logits, 3):
+            stitcher.add(side.put(batch))
+        yield f"{blend} {output}", stitcher.finish()
+
+
+def _argmax(side: Side) -> Calls:
+    yield "the first axis", side.run(medvox.argmax, side.image)
 
 
 def _batches(side: Side) -> Calls:
@@ -201,6 +237,13 @@ OPERATIONS: Mapping[str, Callable[[Side], Calls]] = {
     "Grid.score": _score,
     "Grid.stitch": _stitch,
     "Grid.write_back": _write_back,
+    "Grid.sample": _sample,
+    "Stitcher": _stitcher,
+    "argmax": _argmax,
+    "keep_largest": _clean_up(medvox.keep_largest, 2),
+    "remove_small": _clean_up(medvox.remove_small, 5),
+    "fill_holes": _clean_up(medvox.fill_holes),
+    "label_shapes": _label_shapes,
 }
 
 

@@ -16,6 +16,8 @@ TOLERANCE_MM = 2.0
 PATCH_SIDE, OVERLAP = 96, 0.25
 BATCH_SIZE = 4
 HISTOGRAM_BINS, HISTOGRAM_RANGE = 100, (-500, 500)
+CLASSES, SAMPLES = 4, 4
+CLIP, MEAN, STDEV = (-200, 300), 50, 128
 
 
 @dataclass
@@ -89,6 +91,44 @@ def _stitch(blend: str, work: Workload) -> Job:
     return Job(f"stitch_{blend}", partial(grid.stitch, blend=blend), [patches], {"grid": grid}, takes_out=True)
 
 
+def _extract_scaled(work: Workload) -> Job:
+    grid = _grid(work, "shift")
+    call = partial(grid.extract, clip=CLIP, subtract=MEAN, divide=STDEV)
+    return Job("extract_scaled", call, [work.int16], {"grid": grid}, takes_out=True)
+
+
+def _logits(work: Workload) -> Array:
+    """Each class wins clearly where the reference has its labels, so that rounding changes no label."""
+    classes = work.main.ref % CLASSES
+    return np.stack([(classes == each) + np.tanh(work.float32) / 4 for each in range(CLASSES)], dtype=np.float32)
+
+
+def _windows_to_labels(work: Workload) -> Job:
+    grid = _grid(work, "shift")
+
+    def call(*batches: Any, out: Any = None) -> Any:
+        stitcher = medvox.Stitcher(grid, CLASSES, "gaussian", "labels", out)
+        for batch in batches:
+            stitcher.add(batch)
+        return stitcher.finish()
+
+    batches = np.split(grid.extract(_logits(work)), range(BATCH_SIZE, len(grid), BATCH_SIZE))
+    return Job("windows_to_labels", call, batches, {"grid": grid}, takes_out=True)
+
+
+def _sample(work: Workload) -> Job:
+    return Job("sample", lambda labels: medvox.Grid.sample(labels, 4, SAMPLES, seed=0).centres, [work.main.ref])
+
+
+def _shapes(work: Workload) -> Job:
+    return Job("shapes", partial(medvox.label_shapes, spacing=work.main.spacing, diameter=True), [work.main.ref])
+
+
+def _lesions(work: Workload) -> Job:
+    pred, ref, spacing = work.main
+    return Job("lesions", lambda a, b: medvox.compare_lesions(a, b, spacing).scores, [pred, ref])
+
+
 JOBS: dict[str, Callable[[Workload], Job]] = {
     "compare": lambda work: _compare(work.main),
     "compare-deepmind": lambda work: _compare(work.main, "compare_elements", convention="deepmind"),
@@ -105,4 +145,12 @@ JOBS: dict[str, Callable[[Workload], Job]] = {
     "score": _score,
     "stitch-mean": partial(_stitch, "mean"),
     "stitch-gaussian": partial(_stitch, "gaussian"),
+    "extract-scaled": _extract_scaled,
+    "windows-to-labels": _windows_to_labels,
+    "argmax": lambda work: Job("argmax", medvox.argmax, [_logits(work)], takes_out=True),
+    "sample": _sample,
+    "keep-largest": lambda work: Job("keep_largest", medvox.keep_largest, [work.main.pred], takes_out=True),
+    "shapes": _shapes,
+    "overlaps": lambda work: Job("overlaps", medvox.overlaps, [work.main.pred, work.main.ref]),
+    "lesions": _lesions,
 }

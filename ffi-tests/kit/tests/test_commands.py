@@ -18,7 +18,8 @@ def outcomes(run, group):
 
 def test_the_catalogue_has_every_function_that_takes_a_device():
     functions = {name: getattr(medvox, name) for name in medvox.__all__}
-    functions.update({f"Grid.{name}": method for name, method in vars(medvox.Grid).items()})
+    functions.update({f"Grid.{name}": getattr(f, "__func__", f) for name, f in vars(medvox.Grid).items()})
+    functions["Stitcher"] = medvox.Stitcher.__init__
     on_gpu = {
         name for name, f in functions.items() if inspect.isfunction(f) and "device" in inspect.signature(f).parameters
     }
@@ -31,7 +32,8 @@ def test_a_dry_run_checks_everything_with_every_peer_and_times_nothing(kit):
     run = kit("--minutes", "9")
     assert (run.status, run.document["verdict"], run.document["dry_run"]) == (0, "passed", True), run.text
     assert outcomes(run, "check") == dict.fromkeys(catalogue.OPERATIONS, "passed")
-    assert outcomes(run, "job") == outcomes(run, "SciPy") == dict.fromkeys(catalogue.JOBS, "passed")
+    assert outcomes(run, "job") == dict.fromkeys(catalogue.JOBS, "passed")
+    assert outcomes(run, "SciPy") == outcomes(run, "job") | dict.fromkeys(("sample", "shapes", "lesions"), "skipped")
     for peer, least in ("torch", 12), ("MONAI", 10):
         found = list(outcomes(run, peer).values())
         assert found.count("passed") >= least and set(found) == {"passed", "skipped"}, run.text

@@ -37,6 +37,7 @@ SPOIL(huge_offset, tensor->byte_offset = UINT64_MAX - 7)
 SPOIL(misaligned, tensor->byte_offset += 1)
 SPOIL(overlaps_itself, tensor->strides = ZEROS)
 SPOIL(overlaps_input, tensor->data = trial->buffers[0].tensor.data)
+SPOIL(shifted_input, tensor->data = trial->buffers[0].tensor.data; tensor->byte_offset += 1)
 SPOIL(other_side, tensor->device.device_type = MEDVOX_MEMORY_CUDA; tensor->device.device_id = 1)
 
 static void test_fractional_labels(const Operation* operation, int which) {
@@ -48,6 +49,7 @@ static void test_fractional_labels(const Operation* operation, int which) {
     Trial trial;
     trial_start(&trial, operation);
     trial.arguments.tensors[which] = &buffer.tensor;
+    if (operation->tensors[1].role == LABELS_OUT) trial.arguments.tensors[1] = &buffer.tensor;
     REFUSED(trial_finish(&trial), MEDVOX_ERROR_LABEL, operation->tensors[which].name);
     buffer_free(&buffer);
   }
@@ -64,7 +66,9 @@ static void test_tensor(const Operation* operation, int which) {
   }
   SPOILT(null_data, NULL_POINTER);
   SPOILT(null_shape, NULL_POINTER);
-  if (strcmp(operation->name, "pad")) SPOILT(other_shape, SHAPE);  // padding makes any shape from any other
+  // Padding makes any shape from any other, and a lone label map has nothing to agree with.
+  const int is_lone_map = role == REFERENCE && which == 0 && !operation->tensors[1].role;
+  if (strcmp(operation->name, "pad") && !is_lone_map) SPOILT(other_shape, SHAPE);
   SPOILT(negative_shape, SHAPE);
   SPOILT(negative_rank, SHAPE);
   SPOILT(unknown_code, TYPE);
@@ -77,12 +81,13 @@ static void test_tensor(const Operation* operation, int which) {
   SPOILT(huge_offset, OVERFLOW);
   if (role == PRED || role == REFERENCE) {
     test_fractional_labels(operation, which);
-  } else {
+  } else if (role != LABELS_OUT) {
     SPOILT(misaligned, LAYOUT);
   }
   if (role >= MAP_OUT) {
     SPOILT(overlaps_itself, LAYOUT);
-    SPOILT(overlaps_input, LAYOUT);
+    // Cleaned labels may replace the very same array.
+    SPOILT(role == LABELS_OUT ? shifted_input : overlaps_input, LAYOUT);
   }
 }
 

@@ -102,8 +102,9 @@ static const void* input_values(Role role, Values* values) {
 }
 
 Buffer scene(Role role) {
-  const medvox_dtype types[] = {[PRED] = U8,     [REFERENCE] = U8,  [IMAGE] = I16,     [PATCHES_IN] = I16,
-                                [MAP_OUT] = I32, [FLOAT_OUT] = F32, [IMAGE_OUT] = I16, [PATCHES_OUT] = I16};
+  const medvox_dtype types[] = {[PRED] = U8,        [REFERENCE] = U8,    [IMAGE] = I16,
+                                [PATCHES_IN] = I16, [MAP_OUT] = I32,     [FLOAT_OUT] = F32,
+                                [IMAGE_OUT] = I16,  [PATCHES_OUT] = I16, [LABELS_OUT] = U8};
   const int patches = role == PATCHES_IN || role == PATCHES_OUT;
   Values values;
   return buffer_new(types[role], 3 + patches, patches ? PATCHES_SHAPE : SHAPE,

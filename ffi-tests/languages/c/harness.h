@@ -50,7 +50,7 @@ extern const int64_t SHAPE[3], PATCH[3], PATCHES_SHAPE[4];
 extern const double SPACING[3];
 extern medvox_grid* grid;
 
-typedef enum { NONE, PRED, REFERENCE, IMAGE, PATCHES_IN, MAP_OUT, FLOAT_OUT, IMAGE_OUT, PATCHES_OUT } Role;
+typedef enum { NONE, PRED, REFERENCE, IMAGE, PATCHES_IN, MAP_OUT, FLOAT_OUT, IMAGE_OUT, PATCHES_OUT, LABELS_OUT } Role;
 Buffer scene(Role role);
 
 int64_t integer(const medvox_table* table, const char* column, size_t row);

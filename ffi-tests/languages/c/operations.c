@@ -146,6 +146,49 @@ RUN(pad) {
   NO_HANDLE(medvox_pad(a->context, a->tensors[0], before, a->options, a->tensors[1], a->call, a->error));
 }
 
+#if MEDVOX_ABI_VERSION >= 4
+RUN(label_shapes) {
+  TABLE_OF(medvox_label_shapes(a->context, a->tensors[0], a->spatial_axes, a->spacing, a->options, &table, a->call,
+                               a->error));
+}
+
+RUN(keep_largest) {
+  NO_HANDLE(
+      medvox_keep_largest(a->context, a->tensors[0], a->spatial_axes, 1, a->options, a->tensors[1], a->call, a->error));
+}
+
+RUN(remove_small) {
+  NO_HANDLE(medvox_remove_small(a->context, a->tensors[0], a->spatial_axes, a->spacing, 5, a->options, a->tensors[1],
+                                a->call, a->error));
+}
+
+RUN(fill_holes) {
+  NO_HANDLE(
+      medvox_fill_holes(a->context, a->tensors[0], a->spatial_axes, a->options, a->tensors[1], a->call, a->error));
+}
+
+RUN(grid_windows) {
+  const int64_t patch[] = {4, 6, 8};
+  medvox_grid* made = UNSET;
+  return take_grid(medvox_grid_windows(3, SHAPE, patch, a->options, &made, a->error), &made, digest);
+}
+
+RUN(grid_sample) {
+  medvox_grid* made = UNSET;
+  const medvox_status status =
+      medvox_grid_sample(a->context, a->tensors[0], 3, PATCH, PATCHES, a->options, NULL, &made, a->call, a->error);
+  return take_grid(status, &made, digest);
+}
+
+RUN(stitcher_new) {
+  medvox_stitcher* made = UNSET;
+  const medvox_status status = medvox_stitcher_new(grid, 1, a->options, &made, a->error);
+  CHECK((status == MEDVOX_OK) == (made != NULL));
+  medvox_stitcher_free(made);
+  NO_HANDLE(status);
+}
+#endif
+
 RUN(context_new) {
   medvox_context* made = UNSET;
   const medvox_status status = medvox_context_new(a->options, &made, a->error);
@@ -181,6 +224,15 @@ const Operation OPERATIONS[] = {
   {PLAIN(grid_stitch, medvox_stitch_options), 0, {{"patches", PATCHES_IN, 0}, {"out", FLOAT_OUT, 0}}},
   {RESERVING(grid_write_back, medvox_write_back_options), 0, {{"patches", PATCHES_IN, 0}, {"image", IMAGE_OUT, 0}}},
   {RESERVING(pad, medvox_pad_options), 0, {{"image", IMAGE, 0}, {"out", IMAGE_OUT, 0}}},
+#if MEDVOX_ABI_VERSION >= 4
+  {RESERVING(label_shapes, medvox_label_shapes_options), SPACED, {{"labels", REFERENCE, 0}}},
+  {RESERVING(keep_largest, medvox_clean_up_options), TAKES_AXES, {{"segmentation", PRED, 0}, {"out", LABELS_OUT, 0}}},
+  {RESERVING(remove_small, medvox_clean_up_options), SPACED, {{"segmentation", REFERENCE, 0}, {"out", LABELS_OUT, 0}}},
+  {RESERVING(fill_holes, medvox_clean_up_options), TAKES_AXES, {{"segmentation", PRED, 0}, {"out", LABELS_OUT, 0}}},
+  {RESERVING(grid_windows, medvox_windows_options), 0, {{NULL, NONE, 0}}},
+  {PLAIN(grid_sample, medvox_sample_options), 0, {{"labels", REFERENCE, 0}}},
+  {PLAIN(stitcher_new, medvox_stitcher_options), 0, {{NULL, NONE, 0}}},
+#endif
   {PLAIN(context_new, medvox_context_options), 0, {{NULL, NONE, 0}}},
 };
 // clang-format on

@@ -158,6 +158,35 @@ static void test_patches(void) {
   buffer_free(&restored);
 }
 
+#if MEDVOX_ABI_VERSION >= 4
+// The image is the only channel, so every label is 0.
+static void test_stitcher(void) {
+  const int64_t stack[] = {PATCHES, 1, 3, 4, 6}, one_channel[] = {1, DEPTH, HEIGHT, WIDTH};
+  Buffer patches = scene(PATCHES_IN), labels = scene(LABELS_OUT), largest = scene(LABELS_OUT);
+  medvox_tensor logits = patches.tensor;
+  logits.ndim = 5, logits.shape = stack;
+  const medvox_stitcher_options options = {.struct_size = sizeof options, .output = MEDVOX_STITCHED_LABELS};
+  medvox_stitcher* stitcher;
+  OK(medvox_stitcher_new(grid, 1, &options, &stitcher, &error));
+  REFUSED(medvox_stitcher_finish(stitcher, &error), MEDVOX_ERROR_ARGUMENT, "patches");
+  REFUSED(medvox_stitcher_add(context, NULL, &logits, &labels.tensor, NULL, &error), MEDVOX_ERROR_NULL_POINTER,
+          "stitcher");
+  OK(medvox_stitcher_add(context, stitcher, &logits, &labels.tensor, NULL, &error));
+  OK(medvox_stitcher_finish(stitcher, &error));
+  medvox_stitcher_free(stitcher);
+  medvox_stitcher_free(NULL);
+
+  logits = image.tensor;
+  logits.ndim = 4, logits.shape = one_channel;
+  OK(medvox_argmax(context, &logits, &largest.tensor, NULL, &error));
+  static const uint8_t zeros[VOXELS];
+  CHECK(!memcmp(fetch(&labels), zeros, VOXELS) && !memcmp(fetch(&largest), zeros, VOXELS));
+  buffer_free(&patches);
+  buffer_free(&labels);
+  buffer_free(&largest);
+}
+#endif
+
 void test_values(void) {
   strcpy(subject, "values");
   pred = scene(PRED);
@@ -168,6 +197,9 @@ void test_values(void) {
   test_statistics();
   test_summary();
   test_patches();
+#if MEDVOX_ABI_VERSION >= 4
+  test_stitcher();
+#endif
   buffer_free(&pred);
   buffer_free(&reference);
   buffer_free(&image);

@@ -124,6 +124,11 @@ def test_make_demo():
     assert {"dice", "median", "foreground"} <= {word for line in lines for word in line}
 
 
+def test_the_inference_example_cleans_its_noise_up(tmp_path):
+    printed = run(build("c++", tmp_path / "inference", CHECKOUT / "examples" / "inference.cpp"))
+    assert "label,dice,hd95\n1,1.0,0.0\n" in printed
+
+
 def test_the_small_call_benchmark_compiles(tmp_path):
     build("c", tmp_path / "small_call", CHECKOUT / "benches" / "small_call.c")
 

@@ -163,6 +163,32 @@ void distances() {
   THROWS(argument, morphological_hausdorff(context, pred, reference, 2, {1, 0}));
 }
 
+void lesions() {
+  CHECK(equal(overlaps(context, pred, reference, {{0}}).int64("count"), {2, 1, 1, 1, 1}));
+  const LesionComparison found = compare_lesions(context, pred, reference, spacing);
+  CHECK(equal(found.scores.int64("tp"), {0, 1, 0}) && found.lesions.size() == 4);
+}
+
+void shapes() {
+  CHECK(equal(label_shapes(context, reference, spacing).float64("volume"), {36, 24, 12}));
+  const auto whole = WITH(LabelShapesOptions, o.regions = {{"all", {1, 2, 3}}}, o.diameter = true);
+  CHECK(label_shapes(context, pred, spacing, whole)[0].float64("diameter") == 20);
+  const auto regions = WITH(LabelStatsOptions, o.regions = {{"both", {1, 2}}});
+  CHECK(label_stats(context, image, pred, spacing, regions)[0].float64("max") == 5);
+}
+
+void clean_up() {
+  std::vector<int> values{1, 1, 1, 0, 1, 1, 0, 1, 0, 0, 1, 1, 1, 0, 2}, out(15);
+  const View map(values, {3, 5});
+  keep_largest(context, map, 1, View(out, {3, 5}));
+  CHECK(out[4] == 0 && out[14] == 2 && out[0] == 1);
+  remove_small(context, map, spacing, 13, View(out, {3, 5}), {0, {2}});
+  CHECK(out[4] == 1 && out[14] == 0);
+  fill_holes(context, map, map);
+  CHECK(map(1, 1) == 1 && map(1, 3) == 0);
+  THROWS(argument, keep_largest(context, map, 0, map));
+}
+
 void statistics() {
   CHECK(equal(label_stats(context, image, pred, spacing, {{100}, 0}).float64("p100"), {2, 5}));
   const float odd[] = {1, NAN};
@@ -229,6 +255,52 @@ void patches() {
   THROWS(shape, pad(context, image, {1}, View(out, {2, 6})));
 }
 
+void sampling() {
+  const Sample drawn = Grid::sample(context, reference, {2, 2}, 3, {{1}, {3}, 7});
+  CHECK(drawn.centres == std::vector<Shape>(3, {1, 4}) && drawn.grid[2].location == Shape{0, 3});
+  THROWS(argument, Grid::sample(context, reference, {2, 2}, 3, {{1}, {9}, 7}));
+  THROWS(overflow, Grid::sample(context, reference, {2, 2}, SIZE_MAX / 2));
+  THROWS(shape, Grid::sample(context, reference, {2}, 3));
+}
+
+void batches() {
+  const Grid grid = Grid::windows({2, 6}, {2, 2});
+  CHECK(grid.size() == 5 && Grid::windows({200}, {96}, {Sliding::nnunet, {0.5}})[1].location == Shape{35});
+  std::vector<double> shares, corners;
+  const Call call{nullptr, [&](double share) { shares.push_back(share); }};
+  for (auto [first, patches] : Batches<double>(context, grid, image, 2, WITH(ExtractOptions, o.divide = {2}), call)) {
+    CHECK(patches.shape() == Shape{first < 4 ? 2 : 1, 2, 2} && patches.strides() == Shape{4, 2, 1});
+    corners.push_back(patches(0, 1, 1));
+  }
+  CHECK(corners == std::vector<double>{4, 5, 6} && std::is_sorted(shares.begin(), shares.end()) && shares.back() == 1);
+
+  Batches<float> columns(context, grid, View(image_values, {1, 2, 6}).column_major(), 9);
+  const View<float> all = (*columns.begin()).patches;
+  CHECK(columns.size() == 1 && all.strides() == Shape{4, 4, 1, 2} && all(4, 0, 1, 0) == 10);
+  CHECK(Batches<float>(context, grid.subset({}), image, 2).size() == 0);
+  THROWS(argument, Batches<float>(context, grid, image, 0));
+  THROWS(shape, Batches<float>(context, grid, View(image_values, {12}), 1));
+  THROWS(overflow, Batches<float>(context, Grid({2, 6}, {1 << 30, 1ll << 32}), image, 1));
+}
+
+void stitching() {
+  const Grid grid = Grid::windows({6}, {4});
+  std::vector<float> values(12);
+  std::vector<std::uint8_t> labels(6, 9), largest(6);
+  Stitcher blend(grid, 2, View(values, {2, 6}));
+  Stitcher classify(grid, 2, View(labels, {6}), WITH(StitcherOptions, o.output = Stitched::labels));
+  THROWS(shape, blend.add(context, View(image_values, {1, 3, 4})));
+  for (const auto& batch : Batches<float>(context, grid, image, 1)) {
+    THROWS(argument, blend.finish());
+    blend.add(context, batch.patches);
+    classify.add(context, batch.patches);
+  }
+  blend.finish();
+  classify.finish();
+  argmax(context, image, View(largest, {6}));
+  CHECK(values == image_values && labels == largest && largest == std::vector<std::uint8_t>(6, 1));
+}
+
 void familiar_types() {
   const std::size_t width = 4, height = 3;
   std::vector<std::int16_t> values(2 * width * height);
@@ -260,6 +332,11 @@ void device() {
   const auto buffer = std::move(first);
   CHECK(buffer.to_host() == image_values && device_locate(buffer.data()).kind == MemoryKind::cuda);
   CHECK(label_stats(automatic, buffer.view({2, 6}), pred, spacing)[1].float64("mean") == 1.5);
+  Batches<float> on_gpu(automatic, Grid({2, 6}, {2, 3}), buffer.view({2, 6}), 1);
+  const View<float> second = (*++on_gpu.begin()).patches;
+  float corner = 0;
+  device_copy(&corner, second.data(), sizeof corner);
+  CHECK(second.memory().kind == MemoryKind::cuda && corner == 4);
   device_order_streams(0, nullptr, nullptr);
   device_synchronize(0);
   CHECK(automatic.device_bytes() > 0);
@@ -274,7 +351,10 @@ void device() {
 }  // namespace
 
 int main() {
-  for (auto test : {views, tables, errors_and_progress, distances, statistics, patches, familiar_types, device}) test();
+  for (auto test : {views, tables, errors_and_progress, distances, lesions, statistics, shapes, clean_up, patches,
+                    sampling, batches, stitching, familiar_types, device}) {
+    test();
+  }
   std::cout << gpu_count() << " GPUs, " << failures << " failures\n";
   return failures > 0;
 }

@@ -25,7 +25,10 @@ axis_values(row, name, axes) = ntuple(axis -> row[Symbol(name, "_", axis)], axes
 
 include("oracle.jl")
 
-const FILES = ["abi", "arrays", "compare", "stats", "patches", "tables", "device", "storage", "cuda_extension", "python", "docs"]
+const FILES = [
+    "abi", "arrays", "compare", "stats", "patches", "inference", "tables", "device", "storage", "cuda_extension",
+    "python", "docs",
+]
 @testset "Medvox" verbose = true begin
     @testset "$name" for name in (isempty(ARGS) ? FILES : ARGS)
         Random.seed!(1)

@@ -51,3 +51,15 @@ end
 @test Medvox.label_stats([1 NaN; 3 5], [1 1; 1 1]).mean == [3]
 @test isnan(Medvox.label_stats([1 NaN; 3 5], [1 1; 1 1]; nan = :propagate).mean[1])
 @test length(Medvox.from_bytes(Summary, read(joinpath(ROOT, "ffi-tests", "abi", "summary-format-1.bin")))) > 0
+
+@testset "shapes and regions: $put" for put in BACKENDS
+    labels = zeros(UInt8, 6, 5, 4)
+    labels[2:5, 2, 3] .= 1
+    labels[1, 5, 1] = 2
+    rod = Medvox.label_shapes(put(labels), (2, 1, 1); diameter = true, slice_axis = 1, ids = [1, 9])
+    @test rod.volume == [8, 0] && rod.diameter[1] == 8 && rod.slice_diameter[1] == 1 && isnan(rod.diameter[2])
+    @test (rod.start_1[1], rod.stop_1[1], rod.centroid_3[1]) == (2, 5, 3)
+    @test Medvox.label_shapes(put(labels), 1; regions = ["all" => [1, 2]], components = true).count == [1, 4]
+    @test Medvox.label_stats(put(labels), put(labels); regions = ["all" => [1, 2]]).mean == [6 / 5]
+    @test_throws "ids and regions" Medvox.label_shapes(put(labels), 1; ids = 1, regions = ["all" => 1])
+end

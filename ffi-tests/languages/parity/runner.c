@@ -99,6 +99,8 @@ static void print_array(const char* key, const Buffer* array) {
   for (size_t i = 0; i < array->bytes * 8 / dtype.bits; ++i) {
     if (dtype.code == MEDVOX_TYPE_INT) {
       printf(" %" PRId32, ((const int32_t*)values)[i]);
+    } else if (dtype.code == MEDVOX_TYPE_UINT) {
+      printf(" %d", ((const uint8_t*)values)[i]);
     } else {
       printf(" %.17g", dtype.bits == 64 ? ((const double*)values)[i] : ((const float*)values)[i]);
     }
@@ -227,6 +229,49 @@ static void print_locations(size_t count) {
   puts("");
 }
 
+static void shapes(void) {
+  const medvox_label_shapes_options options = {.struct_size = sizeof options, .diameter = 1};
+  medvox_table* table;
+  OK(medvox_label_shapes(context, &ref.tensor, axes, spacing, &options, &table, NULL, &error));
+  print_table(table);
+}
+
+static void clean_up(void) {
+  Word rule;
+  read_word(rule);
+  const medvox_clean_up_options options = {.struct_size = sizeof options, .connectivity = (int32_t)number()};
+  Buffer map = volume(U8);
+  if (!strcmp(rule, "largest")) {
+    OK(medvox_keep_largest(context, &ref.tensor, axes, 1, &options, &map.tensor, NULL, &error));
+  } else if (!strcmp(rule, "small")) {
+    OK(medvox_remove_small(context, &ref.tensor, axes, NULL, 3, &options, &map.tensor, NULL, &error));
+  } else {
+    OK(medvox_fill_holes(context, &ref.tensor, axes, &options, &map.tensor, NULL, &error));
+  }
+  print_and_free("map", &map);
+}
+
+static void windows(void) {
+  int64_t patch[3];
+  read_sizes(patch);
+  OK(medvox_grid_windows(axes, shape, patch, NULL, &grid, &error));
+  print_locations(medvox_grid_count(grid));
+  medvox_grid_free(grid);
+}
+
+static void sample(void) {
+  enum { DRAWS = 5 };
+  const medvox_sample_options options = {.struct_size = sizeof options, .seed = (uint64_t)number()};
+  int64_t patch[3], centres[DRAWS * 3];
+  read_sizes(patch);
+  OK(medvox_grid_sample(context, &ref.tensor, axes, patch, DRAWS, &options, centres, &grid, NULL, &error));
+  printf("%s centres", name);
+  for (int i = 0; i < DRAWS * axes; ++i) printf(" %" PRId64, centres[i]);
+  puts("");
+  print_locations(DRAWS);
+  medvox_grid_free(grid);
+}
+
 static void patch_and_stitch(void) {
   int64_t stack[4], *patch = stack + 1, stride[3], offset[3];
   medvox_grid_options layout = {.struct_size = sizeof layout, .stride = stride, .offset = offset};
@@ -263,7 +308,9 @@ static void run_case(const char* operation) {
                {"defaults", defaults},     {"morphological", morphological},
                {"components", components}, {"transform", transform},
                {"grid", patch_and_stitch}, {"overlaps", overlaps},
-               {"lesions", lesions}};
+               {"lesions", lesions},       {"shapes", shapes},
+               {"clean_up", clean_up},     {"windows", windows},
+               {"sample", sample}};
   size_t i = 0;
   while (strcmp(operation, known[i].word)) {
     if (++i == COUNT(known)) unreadable(operation);

@@ -69,6 +69,34 @@ void print(const std::string& name, const Table& table) {
   }
 }
 
+void print_locations(const std::string& name, const Grid& grid) {
+  Shape locations;
+  for (const Patch one : grid) locations.insert(locations.end(), one.location.begin(), one.location.end());
+  print(name, "locations", locations);
+}
+
+void clean_up(const Context& context, const Scene& scene, const std::string& name) {
+  const std::string rule = read();
+  const CleanUpOptions options{read<int>(), {}};
+  std::vector<std::uint8_t> values = scene.ref;
+  const View map(values, scene.shape);
+  if (rule == "largest") keep_largest(context, map, 1, map, options);
+  if (rule == "small") remove_small(context, map, std::vector<double>(scene.axes, 1), 3, map, options);
+  if (rule == "holes") fill_holes(context, map, map, options);
+  print(name, "map", std::vector<int>(values.begin(), values.end()));
+}
+
+void sample(const Context& context, const Scene& scene, const std::string& name) {
+  SampleOptions options;
+  options.seed = read<std::uint64_t>();
+  const Sample drawn =
+      Grid::sample(context, View(scene.ref, scene.shape), numbers<std::int64_t>(scene.axes), 5, options);
+  Shape centres;
+  for (const Shape& centre : drawn.centres) centres.insert(centres.end(), centre.begin(), centre.end());
+  print(name, "centres", centres);
+  print_locations(name, drawn.grid);
+}
+
 void patch_and_stitch(const Context& context, const Scene& scene, const std::string& name) {
   GridOptions layout;
   ExtractOptions extract;
@@ -81,13 +109,9 @@ void patch_and_stitch(const Context& context, const Scene& scene, const std::str
   layout.stride = numbers<std::int64_t>(scene.axes);
   layout.offset = numbers<std::int64_t>(scene.axes);
   const Grid grid(scene.shape, patch, layout);
-  Shape locations, stack{static_cast<std::int64_t>(grid.size())};
-  for (std::size_t i = 0; i < grid.size(); ++i) {
-    const Patch one = grid[i];
-    locations.insert(locations.end(), one.location.begin(), one.location.end());
-  }
-  print(name, "locations", locations);
+  print_locations(name, grid);
 
+  Shape stack{static_cast<std::int64_t>(grid.size())};
   stack.insert(stack.end(), patch.begin(), patch.end());
   std::vector<float> patches(voxels(stack)), stitched(voxels(scene.shape));
   grid.extract(context, View(scene.image, scene.shape), View(patches, stack), extract);
@@ -147,6 +171,16 @@ void run_case(const Context& context, const Scene& scene, const std::string& ope
     std::vector<double> distances(map.size());
     distance_transform(context, ref, spacing, View(distances, scene.shape), options);
     print(name, "map", distances);
+  } else if (operation == "shapes") {
+    LabelShapesOptions options;
+    options.diameter = true;
+    print(name, label_shapes(context, ref, spacing, options));
+  } else if (operation == "clean_up") {
+    clean_up(context, scene, name);
+  } else if (operation == "windows") {
+    print_locations(name, Grid::windows(scene.shape, numbers<std::int64_t>(scene.axes)));
+  } else if (operation == "sample") {
+    sample(context, scene, name);
   } else if (operation == "grid") {
     patch_and_stitch(context, scene, name);
   } else {

@@ -8,6 +8,7 @@ word() = popfirst!(WORDS)
 number(T = Float64) = parse(T, word())
 numbers(T, count) = T[number(T) for _ in 1:count]
 reversed(array) = permutedims(array, ndims(array):-1:1)
+flat(voxels) = Int[index for voxel in voxels for index in Tuple(voxel)]
 columns(table) = Pair[key => table[key] for key in keys(table)]
 
 function read_scene()
@@ -25,7 +26,7 @@ function patch_and_stitch(image)
     patches = Medvox.extract(grid, image)
     raised = patches .+ reshape(0:length(grid)-1, ones(Int, axes)..., :)
     return Pair[
-        :locations => Int[index for location in grid.locations for index in Tuple(location)],
+        :locations => flat(grid.locations),
         :patches => permutedims(patches, (axes + 1, 1:axes...)),
         :stitched => Medvox.stitch(grid, raised; blend),
     ]
@@ -54,6 +55,18 @@ function run_case(operation, pred, ref, image, spacing)
     elseif operation == "transform"
         options = (label = number(Int), metric = word(), to_mask = number(Bool))
         return Pair[:map => Medvox.distance_transform(ref, spacing; options...)]
+    elseif operation == "shapes"
+        return columns(Medvox.label_shapes(ref, spacing; diameter = true))
+    elseif operation == "clean_up"
+        rules = (largest = (Medvox.keep_largest,), small = (Medvox.remove_small, 3), holes = (Medvox.fill_holes,))
+        f, more... = rules[Symbol(word())]
+        return Pair[:map => f(ref, more...; connectivity = number(Int))]
+    elseif operation == "windows"
+        return Pair[:locations => flat(Medvox.grid_windows(size(ref), numbers(Int, ndims(ref))).locations)]
+    elseif operation == "sample"
+        seed = number(Int)
+        grid = Medvox.grid_sample(ref, numbers(Int, ndims(ref)), 5; seed)
+        return Pair[:centres => flat(grid.centres), :locations => flat(grid.locations)]
     elseif operation == "grid"
         return patch_and_stitch(image)
     end

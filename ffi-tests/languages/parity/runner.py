@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from functools import partial
 
 import numpy as np
 
@@ -58,6 +59,17 @@ def run_case(operation, pred, ref, image, spacing):
     if operation == "transform":
         label, metric, to_mask = read(int, str, int)
         return {"map": medvox.distance_transform(ref, spacing, label=label, metric=metric, to_mask=bool(to_mask))}
+    if operation == "shapes":
+        return medvox.label_shapes(ref, spacing, diameter=True).to_dict()
+    if operation == "clean_up":
+        rules = {"largest": medvox.keep_largest, "small": partial(medvox.remove_small, min_voxels=3)}
+        return {"map": rules.get(next(words), medvox.fill_holes)(ref, connectivity=int(next(words)))}
+    if operation == "windows":
+        return {"locations": medvox.Grid.windows(ref.shape, read(*[int] * ref.ndim)).locations}
+    if operation == "sample":
+        seed, *patch = read(int, *[int] * ref.ndim)
+        grid = medvox.Grid.sample(ref, patch, 5, seed=seed)
+        return {"centres": grid.centres, "locations": grid.locations}
     if operation == "grid":
         return patch_and_stitch(image)
     raise ValueError(f"unknown operation {operation}")

@@ -153,7 +153,7 @@ def package(tmp_path):
 def test_a_missing_keyword_a_dropped_one_and_another_default_are_found(package, tmp_path):
     edit(package / "medvox/_distances/transform.py", "to_mask: bool = False,", "")
     edit(package / "medvox/_distances/transform.py", ", to_mask=to_mask", "")
-    edit(package / "medvox/_stats/per_label.py", ", nan=nan", "")
+    edit(package / "medvox/_stats/per_label.py", " nan=nan,", "")
     edit(package / "medvox/_patches/grid.py", "sigma: float = 0.125", "sigma: float = 0.25")
     assert gaps("python", tmp_path, package=package).keys() == {
         "DistanceTransformOptions.to_mask",

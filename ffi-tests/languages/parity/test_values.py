@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 CASES = (HERE / "cases.txt").read_text()
 NAMES = re.findall(r"^(?!scene)[a-z_]+ (\w+)", CASES, re.MULTILINE)
 # Julia counts these from 1. Its inclusive stop is the same number as C's exclusive one.
-INDEX = re.compile(r"channel|locations|(start|centroid|worst_pred|worst_ref)_\d")
+INDEX = re.compile(r"channel|locations|centres|(start|centroid|worst_pred|worst_ref)_\d")
 
 # Worked out by hand from the scenes. Each list is the start of a result.
 KNOWN = {
@@ -24,7 +24,7 @@ KNOWN = {
     ("deepmind_2d", "hd"): [2 * 0.5],
     ("medpy_3d", "dice"): [1 / 2, 0],
     ("itk_3d", "hd"): [math.hypot(3, 1.3)],
-    ("overlaps_2d", "count"): [35 - 2 - 15 - 2, 6, 6, 3],
+    ("overlaps_2d", "count"): [35 - 2 - 14 - 2, 6, 5, 3],
     ("lesions_2d", "outcome"): ["found", "missed", "false_positive", "false_positive"],
     ("lesion_scores_2d", "pq"): [3 / 15, 0, 0],
     ("morphological_2d", "distance"): [2],
@@ -39,6 +39,11 @@ KNOWN = {
     ("components_6", "count"): [36, 1, 1, 1, 1],
     ("components_18", "count"): [36, 2, 1, 1],
     ("components_26", "count"): [36, 2, 2],
+    ("shapes_2d", "volume"): [9, 2],
+    ("shapes_3d", "count"): [36, 4],
+    ("largest_2d", "map"): [0, 0, 0, 0, 2, 0, 0, 0, 1, 1, 1, 0, 0, 0],
+    ("small_2d", "map"): [0] * 8 + [1, 1, 1, 0, 0, 0],
+    ("windows_2d", "locations"): [0, 0, 0, 2, 0, 3, 1, 0],
     ("inside_2d", "map"): [0] * 8 + [0.5, 1, 0.5, 0],
     ("outside_3d", "map"): [math.hypot(2 * 3, 1.3), 2 * 3],
     ("pad_2d", "locations"): [0, 0, 0, 2, 0, 4, 2, 0, 2, 2, 2, 4],

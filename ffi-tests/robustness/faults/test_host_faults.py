@@ -42,6 +42,12 @@ def arrays(shape):
     return made
 
 
+def to_labels(a, **kw):
+    stitcher = medvox.Stitcher(a.grid, 1, "monai", "labels", **kw)
+    stitcher.add(a.patches[:, None])
+    return stitcher.finish()
+
+
 LARGE, MEDIUM, SMALL = (32, 48, 72), (8, 24, 72), (4, 8, 12)
 VOXEL_WORK = {
     "compare": lambda a, **kw: medvox.compare(a.pred, a.ref, 1, convention="medpy", **kw),
@@ -69,6 +75,14 @@ VOXEL_WORK = {
     "score": lambda a, **kw: a.grid.score(a.mr, **kw),
     "stitch": lambda a, **kw: a.grid.stitch(a.patches, "gaussian", **kw),
     "pad": lambda a, **kw: medvox.pad(a.mr, 3, "reflect", **kw),
+    "extract-scaled": lambda a, **kw: a.grid.extract(a.ct, clip=(0, 90), divide=7, **kw),
+    "sample": lambda a, **kw: medvox.Grid.sample(a.ref, 4, 9000, seed=1, **kw).centres,
+    "stitcher": to_labels,
+    "argmax": lambda a, **kw: medvox.argmax(a.mr, **kw),
+    "keep_largest": lambda a, **kw: medvox.keep_largest(a.many, **kw),
+    "fill_holes": lambda a, **kw: medvox.fill_holes(a.many, **kw),
+    "label_stats-regions": lambda a, **kw: medvox.label_stats(a.ct, a.ref, regions={"two": [1, 2]}, **kw),
+    "label_shapes": lambda a, **kw: medvox.label_shapes(a.many, 1, True, True, 0, **kw),
 }
 HOST_WORK = {
     "pad-median": lambda a, **kw: medvox.pad(a.mr.reshape(-1), 3, "median", **kw),

@@ -10,7 +10,7 @@ import numpy as np
 
 import medvox
 
-from ..jobs import TOLERANCE_MM, Job
+from ..jobs import CLASSES, CLIP, MEAN, STDEV, TOLERANCE_MM, Job
 from ..results import ARRAY, Array
 from .peer import Answer, Answers, Peer
 
@@ -33,6 +33,10 @@ def _ranks(count: int, percentile: float) -> tuple[int, int, float]:
     """The two ranks that a linear percentile lies between, and how far."""
     rank = percentile / 100 * (count - 1)
     return math.floor(rank), math.ceil(rank), rank % 1
+
+
+def _gaussians(grid: medvox.Grid) -> list[Array]:
+    return [np.exp(-0.5 * ((np.arange(n) - (n - 1) / 2) / (GAUSSIAN_SIGMA * n)) ** 2) for n in grid.patch]
 
 
 class ArrayPeer(Peer):
@@ -160,12 +164,33 @@ class ArrayPeer(Peer):
         yield self._normalised(image, grid, [np.ones(size) for size in grid.patch])
 
     def stitch_gaussian(self, patches: Any, grid: medvox.Grid) -> Answers:
-        profiles = [np.exp(-0.5 * ((np.arange(n) - (n - 1) / 2) / (GAUSSIAN_SIGMA * n)) ** 2) for n in grid.patch]
+        profiles = _gaussians(grid)
         image, weighted = self.zeros(grid.shape, "float32"), patches[:, 0] * self._outer(profiles)
         for index, box in enumerate(boxes(grid)):
             part = image[box]
             part += weighted[index]
         yield self._normalised(image, grid, profiles)
+
+    def extract_scaled(self, image: Any, grid: medvox.Grid) -> Answers:
+        scaled = (self.cast(image, "float32").clip(*CLIP) - MEAN) / STDEV
+        yield Answer({ARRAY: self.xp.stack([scaled[box] for box in boxes(grid)])})
+
+    def argmax(self, logits: Any) -> Answers:
+        yield Answer({ARRAY: self.cast(logits.argmax(0), "uint8")})
+
+    def windows_to_labels(self, *batches: Any, grid: medvox.Grid) -> Answers:
+        """The sum of the weights is the same for every class, so it is not divided by."""
+        logits, weights = self.zeros((CLASSES, *grid.shape), "float32"), self._outer(_gaussians(grid))
+        windows = (window for batch in batches for window in batch * weights)
+        for box, window in zip(boxes(grid), windows, strict=True):
+            part = logits[(slice(None), *box)]
+            part += window
+        yield from self.argmax(logits)
+
+    def overlaps(self, pred: Any, ref: Any) -> Answers:
+        pairs = self.cast(pred, "int64") * (int(ref.max()) + 1) + self.cast(ref, "int64")
+        counts = self.get(self.xp.bincount(pairs.reshape(-1)))
+        yield Answer({"count": counts[counts > 0].tolist()})
 
     def _outer(self, lines: Sequence[Array]) -> Any:
         z, y, x = (self.put(line.astype(np.float32)) for line in lines)

@@ -71,6 +71,15 @@ class CupyPeer(ArrayPeer):
             counts = self.get(self.xp.bincount(numbers.ravel()))[1:]
             yield Answer({f"{prefix}count": counts.tolist()}, {f"{prefix}label": label})
 
+    def keep_largest(self, labels: Any) -> Answers:
+        kept = self.xp.zeros_like(labels)
+        for label in np.flatnonzero(self.get(self.xp.bincount(labels.ravel()))).tolist():
+            if label:
+                box = self.box(mask := labels == label)
+                numbers, _ = self._ndimage.label(mask[box], np.ones((3, 3, 3), bool))
+                kept[box][numbers == 1 + self.xp.bincount(numbers.ravel())[1:].argmax()] = label
+        yield Answer({ARRAY: kept})
+
     def case_stats(self, image: Any, labels: Any) -> Answers:
         yield from self.label_stats(image, labels, "labels.")
         parts = {"foreground.": image[labels > 0]}
