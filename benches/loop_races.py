@@ -58,8 +58,8 @@ def inference(work: Workloads) -> Iterator[Result]:
     import medvox.monai
 
     image, labels = work.image16, work.body.ref
-    tensors = torch.from_numpy(image[None]), torch.from_numpy(labels[None])
-    crop = partial(transforms.RandCropByPosNegLabel([PATCH] * 3, num_samples=4), *tensors)
+    arrays: Any = image[None], labels[None]  # it is faster on these than on tensors
+    crop = partial(transforms.RandCropByPosNegLabel([PATCH] * 3, num_samples=4), *arrays)
     yield race(
         "4 sampled patches", lambda: medvox.Grid.sample(labels, PATCH, 4).extract(image), {"MONAI": crop}, labels
     )

@@ -10,9 +10,9 @@ int main() {
   std::vector<std::uint8_t> truth_voxels(hounsfield.size()), label_voxels(hounsfield.size());
   const auto ct = View(hounsfield.data(), {1, 96, 80, 40}).column_major(1);  // one channel
   const auto truth = View(truth_voxels, size).column_major(), labels = View(label_voxels, size).column_major();
-  for (int i = 0; i < 96 * 80 * 40; ++i) {  // a ball, and noise that the model mistakes for more
+  for (int i = 0; i < 96 * 80 * 40; ++i) {  // a ball, with holes and a stray voxel in the scan
     truth_voxels[i] = std::hypot(i % 96 - 50, i / 96 % 80 - 40, 2.5 * (i / 96 / 80 - 20)) < 30;
-    hounsfield[i] = truth_voxels[i] != (i % 9973 == 0) ? 200 : -800;
+    hounsfield[i] = truth_voxels[i] != (i % 76800 == 3890) ? 200 : -800;
   }
 
   const Context context;
@@ -26,8 +26,7 @@ int main() {
   std::vector<float> logits(4 * 2 * voxels);  // the first class keeps 0, and the second gets the intensity
   for (const auto& [first, batch] : Batches<float>(context, windows, ct, 4, normalise, call)) {
     const std::int64_t count = batch.shape()[0];
-    for (std::int64_t n = 0; n < count; ++n)
-      std::copy_n(batch.data() + n * voxels, voxels, &logits[(2 * n + 1) * voxels]);
+    for (std::int64_t n = 0; n < count; ++n) std::copy_n(&batch(n, 0, 0, 0, 0), voxels, &logits[(2 * n + 1) * voxels]);
     stitcher.add(context, View(logits.data(), {count, 2, 48, 48, 24}).column_major(2));
   }
   stitcher.finish();
