@@ -59,6 +59,36 @@ def test_labels_of_long_rows(backend, seed):
     np.testing.assert_array_equal(backend.get(labels), oracle.stitch(patches, shape, grid.locations, blend).argmax(0))
 
 
+@pytest.mark.parametrize("seed", range(48))
+def test_labels_of_wide_volumes_follow_the_last_bit_of_their_values(backend, seed):
+    """The CPU keeps these in strips. The channels are within rounding of each other, so any other arithmetic shows."""
+    rng, blend = np.random.default_rng(seed), BLENDS[seed % 4]
+    shape = (rng.integers(3, 9), rng.integers(2, 90 if seed % 6 == 0 else 9), rng.integers(64, 140))
+    patch = [rng.integers(1, 5), rng.integers(shape[1] // 2, shape[1] + 2), rng.integers(3, shape[2] + 9)]
+    steps = [rng.integers(size // 3 + 1, size + 2) for size in patch]
+    grid = Grid(shape, patch, steps, offset=-rng.integers(2))
+    common = rng.uniform(-2, -1, (len(grid), 1, *patch)).astype(np.float32)
+    patches = common + np.spacing(common) * rng.integers(-1, 2, (len(grid), 5, *patch)).astype(np.float32)
+    for odd in np.nan, np.inf, -np.inf:
+        patches[rng.random(patches.shape) < 0.002] = odd
+    patches = patches.astype(np.float16 if seed % 8 == 7 else np.float32)
+    expected = backend.get(grid.stitch(backend.put(patches), blend, fill=0)).argmax(0)
+    if seed % 3 == 1:
+        patches = np.moveaxis(np.ascontiguousarray(np.moveaxis(patches, 1, -1)), -1, 1)
+    out = oracle.Guarded(backend, np.full(shape, -1, np.int16), list(LAYOUTS.values())[seed % len(LAYOUTS)])
+    fed(Stitcher(grid, 5, blend, "labels", out.array, threads=1 + seed % 3), patches, rng, backend.put)
+    np.testing.assert_array_equal(out.result(), expected)
+
+
+@pytest.mark.parametrize("shape", [(5, 70, 9), (3, 4200, 2)])
+def test_labels_of_wide_volumes_with_their_last_axes_swapped(backend, shape):
+    rng, grid = np.random.default_rng(3), Grid.windows(shape, (2, shape[1] - 21, shape[2] // 2))
+    patches = rng.normal(size=(len(grid), 3, *grid.patch)).astype(np.float32)
+    swapped = np.ascontiguousarray(patches.swapaxes(-1, -2)).swapaxes(-1, -2)
+    labels = fed(Stitcher(grid, 3, "monai", "labels"), swapped, rng, backend.put)
+    np.testing.assert_array_equal(backend.get(labels), oracle.stitch(patches, shape, grid.locations, "monai").argmax(0))
+
+
 @pytest.mark.parametrize("output", ["values", "labels"])
 def test_a_refused_batch_changes_nothing(backend, output):
     grid = Grid.windows((12, 6), 4)

@@ -34,16 +34,37 @@ fn run<T: Element>(
     voxels: usize,
     tasks: &mut (dyn Iterator<Item = Task> + Send),
 ) -> Result<()> {
-    let scratch = || Ok((alloc::zeroed::<T>(voxels)?, alloc::zeroed::<u32>(voxels)?, alloc::zeroed(GROUP * voxels)?));
-    let work = |(best, winners, buffer): &mut (Vec<T>, Vec<u32>, Vec<T>), (corner, mut labels): Task| {
+    let work = |contest: &mut Contest<T>, (corner, mut labels): Task| {
         let size: [usize; 3] = std::array::from_fn(|axis| labels.view().shape()[axis]);
         let tile = (0..3).fold(*logits, |view, axis| view.slice(axis + 1, corner[axis]..corner[axis] + size[axis]));
-        winners.fill(0);
-        vectorised!(_ => compete(&tile, best, winners, buffer));
-        store(winners, &mut labels);
+        store(contest.winners(&tile), &mut labels);
         Ok(())
     };
-    workers.fold(tasks, scratch, work).map(drop)
+    workers.fold(tasks, || Contest::new(voxels), work).map(drop)
+}
+
+/// A thread's room for one tile.
+pub(super) struct Contest<T> {
+    best: Vec<T>,
+    winners: Vec<u32>,
+    buffer: Vec<T>,
+}
+
+impl<T: Element> Contest<T> {
+    pub fn new(voxels: usize) -> Result<Self> {
+        Ok(Self {
+            best: alloc::zeroed(voxels)?,
+            winners: alloc::zeroed(voxels)?,
+            buffer: alloc::zeroed(GROUP * voxels)?,
+        })
+    }
+
+    /// The largest channel of each voxel of a tile, in C order.
+    pub fn winners(&mut self, tile: &View) -> &[u32] {
+        self.winners.fill(0);
+        vectorised!(_ => compete(tile, &mut self.best, &mut self.winners, &mut self.buffer));
+        &self.winners
+    }
 }
 
 #[inline(always)]
@@ -82,7 +103,7 @@ fn challenge<T: Element>(best: &mut [T], winners: &mut [u32], [a, b, c, d]: [&[T
 
 // The cast does nothing for one of the types.
 #[allow(clippy::unnecessary_cast)]
-fn store(winners: &[u32], labels: &mut ViewMut) {
+pub(super) fn store(winners: &[u32], labels: &mut ViewMut) {
     let [planes, rows, columns] = [0, 1, 2].map(|axis| labels.view().shape()[axis]);
     with_bits!(labels.view().dtype(), T => {
         for (row, winners) in winners.chunks(columns).take(planes * rows).enumerate() {

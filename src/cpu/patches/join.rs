@@ -14,7 +14,7 @@ use super::blend::Rule;
 use super::pieces::{Job, Marks, Piece, Task, Tasks};
 use crate::cpu::Workers;
 use crate::cpu::memory::{LINE, prefetch};
-use crate::model::patches::patch::size_of_view;
+use crate::model::patches::patch::{Size, size_of_view};
 use crate::model::{Element, Result, ViewMut, alloc};
 use crate::vectorised;
 
@@ -28,8 +28,8 @@ struct Scratch<R: Rule> {
 }
 
 /// The marks must not vary along the first axis within a tile.
-pub fn run<R: Rule>(workers: Workers, job: &Job, tasks: Tasks) -> Result<()> {
-    let (marks, voxels, row) = (job.marks::<R>()?, job.tile[1..].iter().product(), job.tile[3]);
+pub fn run<R: Rule>(workers: Workers, job: &Job, tile: Size, tasks: Tasks) -> Result<()> {
+    let (marks, voxels, row) = (job.marks::<R>()?, tile[1..].iter().product(), tile[3]);
     let scratch = || {
         Ok(Scratch::<R> {
             so_far: alloc::zeroed(voxels)?,
@@ -69,10 +69,7 @@ impl<R: Rule> Scratch<R> {
     fn weigh(&mut self, marks: &Marks<R>, piece: &Piece, size: [usize; 4]) {
         for j in 0..piece.runs[1].length {
             for k in 0..piece.runs[2].length {
-                let (inner, outer) = marks.row(piece, [0, j, k], &mut self.marks);
-                for (mark, &inner) in self.of_piece[place(piece, [j, k], size)].iter_mut().zip(inner) {
-                    *mark = R::join(outer, inner);
-                }
+                marks.write_row(piece, [0, j, k], &mut self.marks, &mut self.of_piece[place(piece, [j, k], size)]);
             }
         }
     }

@@ -11,5 +11,6 @@ mod pieces;
 pub mod sample;
 pub mod score;
 pub mod stitch;
+pub mod strips;
 mod tiles;
 mod windows;

@@ -1,8 +1,7 @@
 //! The parts of a batch's patches that lie in a tile of the output: their rows, and what each voxel weighs.
 
-use std::ops::Range;
-
 use super::blend::Rule;
+use crate::model::patches::grid::Point;
 use crate::model::patches::pad::Run;
 use crate::model::patches::patch::{self, Size, size_of_view};
 use crate::model::patches::stitch::{Blend, Member, Stitch, clip};
@@ -17,8 +16,7 @@ pub type Tasks<'a, 'b> = &'b mut (dyn Iterator<Item = Task<'a>> + Send);
 pub struct Job<'a> {
     pub stitch: &'a Stitch<'a>,
     pub patches: View<'a>,
-    pub tile: Size,
-    order: [usize; 4],
+    pub order: [usize; 4],
 }
 
 /// The part of a tile that a patch covers.
@@ -29,21 +27,26 @@ pub struct Piece {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(stitch: &'a Stitch<'a>, patches: &View<'a>, order: [usize; 4], tile: Size) -> Self {
-        Self { stitch, patches: patches.permuted(&patch::within_stack(order)), tile, order }
+    pub fn new(stitch: &'a Stitch<'a>, patches: &View<'a>, order: [usize; 4]) -> Self {
+        Self { stitch, patches: patches.permuted(&patch::within_stack(order)), order }
     }
 
     /// The pieces of the tile of `size` at `corner`.
     pub fn pieces(&self, corner: Size, members: &[Member], size: Size) -> impl Iterator<Item = Piece> {
-        let patch = size_of_view(&self.patches);
         members.iter().filter_map(move |member| {
             let start = std::array::from_fn(|axis| member.start[axis] - corner[axis] as i64);
-            let part = clip(start, patch, size)?;
-            let run = |axis: usize, part: &Range<usize>| {
-                Run::forward(part.start, (part.start as i64 - start[axis]) as usize, part.len())
-            };
-            Some(Piece { slot: member.slot.try_into().ok(), runs: std::array::from_fn(|axis| run(axis, &part[axis])) })
+            Some(Piece { slot: member.slot.try_into().ok(), runs: self.runs(start, size)? })
         })
+    }
+
+    /// The part of a box of `size` that a patch at `start` covers, if any.
+    #[inline(always)]
+    pub fn runs(&self, start: Point, size: Size) -> Option<[Run; 4]> {
+        let part = clip(start, size_of_view(&self.patches), size)?;
+        Some(std::array::from_fn(|axis| {
+            let part = &part[axis];
+            Run::forward(part.start, (part.start as i64 - start[axis]) as usize, part.len())
+        }))
     }
 
     /// The rows of a piece of patch `slot`, at `[i, j]` from its corner on the first two axes.
@@ -118,5 +121,12 @@ impl<R: Rule> Marks<'_, R> {
         let row = &mut buffer[..columns.len()];
         row.iter_mut().zip(&weights[columns]).for_each(|(mark, &weight)| *mark = R::Mark::from_f64(weight.into()));
         (row, R::Mark::from_f64(1.0))
+    }
+
+    /// The same, joined, in `out`.
+    #[inline(always)]
+    pub fn write_row(&self, piece: &Piece, offset: [usize; 3], buffer: &mut [R::Mark], out: &mut [R::Mark]) {
+        let (inner, outer) = self.row(piece, offset, buffer);
+        out.iter_mut().zip(inner).for_each(|(mark, &inner)| *mark = R::join(outer, inner));
     }
 }

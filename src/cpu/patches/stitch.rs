@@ -38,7 +38,7 @@ pub fn stitch(workers: Workers, stitch: &Stitch, patches: &View, region: &Region
     // With cells no smaller than a patch, each patch touches at most two on an axis.
     let cell = std::array::from_fn(|axis| patch[order[axis]].max(1).next_multiple_of(tile[axis]));
     let cover = stitch.cover(region, patch, order, cell)?;
-    let job = Job::new(stitch, patches, order, tile);
+    let job = Job::new(stitch, patches, order);
     let workers = workers.at_most((out.view().len() + patches.len()) / (8 * TILE_ELEMENTS));
     let changes = |(corner, members, out): &Task| {
         stitch.is_fresh || job.pieces(*corner, members, size_of_view(&out.view())).any(|piece| piece.slot.is_some())
@@ -52,9 +52,9 @@ pub fn stitch(workers: Workers, stitch: &Stitch, patches: &View, region: &Region
             }
             Ok(())
         }),
-        Blend::Crop => with_bits!(dtype, T => run::<Nearest<T>>(workers, &job, tasks, store)),
-        _ if dtype == DType::F64 => run::<Weighted<f64>>(workers, &job, tasks, store),
-        _ => run::<Weighted<f32>>(workers, &job, tasks, store),
+        Blend::Crop => with_bits!(dtype, T => run::<Nearest<T>>(workers, &job, tile, tasks, store)),
+        _ if dtype == DType::F64 => run::<Weighted<f64>>(workers, &job, tile, tasks, store),
+        _ => run::<Weighted<f32>>(workers, &job, tile, tasks, store),
     }
 }
 
@@ -75,15 +75,15 @@ fn walk(stitch: &Stitch, size: Size) -> ([usize; 4], Size) {
     (order, tile)
 }
 
-fn run<R: Rule>(workers: Workers, job: &Job, tasks: Tasks, store: Store) -> Result<()> {
+fn run<R: Rule>(workers: Workers, job: &Job, tile: Size, tasks: Tasks, store: Store) -> Result<()> {
     if !job.stitch.is_fresh {
-        return join::run::<R>(workers, job, tasks);
+        return join::run::<R>(workers, job, tile, tasks);
     }
     let (marks_of_patch, dtype, fill) = (job.marks::<R>()?, R::Value::DTYPE, from_bits(job.stitch.fill));
     let scratch = || {
-        let (values, marks) = (Buffer::new(job.tile, dtype)?, Buffer::new(job.tile, R::Mark::DTYPE)?);
-        let rows = Buffers::<R> { values: alloc::zeroed(job.tile[3])?, marks: alloc::zeroed(job.tile[3])? };
-        Ok((values, marks, alloc::zeroed(job.tile[..3].iter().product())?, rows))
+        let (values, marks) = (Buffer::new(tile, dtype)?, Buffer::new(tile, R::Mark::DTYPE)?);
+        let rows = Buffers::<R> { values: alloc::zeroed(tile[3])?, marks: alloc::zeroed(tile[3])? };
+        Ok((values, marks, alloc::zeroed(tile[..3].iter().product())?, rows))
     };
     let work = |(values, marks, reached, rows): &mut (Buffer, Buffer, Vec<_>, Buffers<R>),
                 (corner, members, mut out): Task| {

@@ -13,7 +13,7 @@ pub struct Buffer(Vec<u64>);
 
 impl Buffer {
     pub fn new(tile: Size, dtype: DType) -> Result<Self> {
-        alloc::zeroed((tile.iter().product::<usize>() * dtype.size()).div_ceil(8) + LINE / 8).map(Self)
+        alloc::zeroed_dense((tile.iter().product::<usize>() * dtype.size()).div_ceil(8) + LINE / 8).map(Self)
     }
 
     pub fn values<T: bytemuck::Pod>(&mut self, size: Size) -> &mut [T] {

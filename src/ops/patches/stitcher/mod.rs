@@ -136,7 +136,7 @@ impl Stitcher {
                 let keeps_type = self.blend == Blend::Crop || patches.dtype() == DType::F64;
                 let dtype = if keeps_type { patches.dtype() } else { DType::F32 };
                 let stage = call.progress.stage().part(0.0, 0.0);
-                (order, Some(Ring::new(backend, stage, &self.grid, self.channels, dtype, order)?))
+                (order, Some(Ring::new(backend, stage, &self.grid, self.channels, self.blend, dtype, order)?))
             }
         };
         let weights = weights(call, backend, self.blend, self.grid.patch(), order)?;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::cpu::Workers;
+use crate::cpu::patches::strips::Strips;
 use crate::model::patches::grid::Grid;
 use crate::model::patches::patch::{Size, size_of_view};
 use crate::model::patches::slabs::Slabs;
@@ -12,8 +14,16 @@ use crate::ops::held::Held;
 use crate::ops::patches::argmax::largest;
 use crate::ops::patches::stitch::{put_region, within};
 
+enum Logits {
+    /// An ordinary array, for any back end, type and blend.
+    Array(Held),
+    /// A faster layout for the usual case on the CPU. It knows which voxels no patch has reached.
+    Strips(Strips),
+}
+
 pub struct Ring {
-    logits: Held,
+    logits: Logits,
+    dtype: DType,
     slabs: Slabs,
     /// Of all the logits, which are never held.
     shape: Size,
@@ -32,6 +42,13 @@ pub struct Passage<'a, 'b> {
     pub patches: &'b View<'b>,
 }
 
+impl<'a> Passage<'a, '_> {
+    fn workers(&self, stage: Stage<'a>) -> Workers<'a> {
+        let Backend::Cpu(workers) = self.backend else { unreachable!("every batch runs where the first did") };
+        workers.reporting_to(stage)
+    }
+}
+
 impl Ring {
     /// `order` is that of the axes in memory.
     pub fn new(
@@ -39,6 +56,7 @@ impl Ring {
         stage: Stage,
         grid: &Grid,
         channels: usize,
+        blend: Blend,
         dtype: DType,
         order: [usize; 4],
     ) -> Result<Self> {
@@ -48,12 +66,18 @@ impl Ring {
         shape[axis..].copy_from_slice(grid.shape());
         let mut held = shape;
         held[axis] = slabs.depth;
-        let logits = Held::new(backend, "the stitcher's logits", dtype, held, order)?;
-        Ok(Self { logits, shape, axis, labelled: 0, is_cleared: !slabs.has_gaps, slabs })
+        // Each plane of the strips looks at every patch of a batch, so a patch should reach most of them.
+        let is_usual =
+            grid.shape().len() == 3 && slabs.depth <= grid.patch()[0] && dtype == DType::F32 && blend != Blend::Crop;
+        let logits = match backend {
+            Backend::Cpu(_) if is_usual && Strips::suit(held, order) => Logits::Strips(Strips::new(held, order)?),
+            _ => Logits::Array(Held::new(backend, "the stitcher's logits", dtype, held, order)?),
+        };
+        Ok(Self { logits, dtype, shape, axis, labelled: 0, is_cleared: !slabs.has_gaps, slabs })
     }
 
     pub fn dtype(&self) -> DType {
-        self.logits.dtype()
+        self.dtype
     }
 
     /// `labels` has the grid's shape, with three axes.
@@ -84,10 +108,17 @@ impl Ring {
     fn blend<'a>(&mut self, passage: &Passage<'a, '_>, stage: Stage<'a>) -> Result<()> {
         let Some(region) = passage.stitch.region(self.shape, size_of_view(passage.patches)) else { return Ok(()) };
         for (planes, places) in self.slabs.in_ring(region[self.axis].clone()) {
-            let (mut part, mut in_ring) = (region.clone(), region.clone());
-            (part[self.axis], in_ring[self.axis]) = (planes, places);
-            let out = within(self.logits.view_mut()?, &in_ring);
-            put_region(passage.backend, stage, passage.stitch, passage.patches, &part, out)?;
+            match &mut self.logits {
+                Logits::Strips(strips) => {
+                    strips.blend(passage.workers(stage), passage.stitch, passage.patches, planes, places)?
+                }
+                Logits::Array(logits) => {
+                    let (mut part, mut in_ring) = (region.clone(), region.clone());
+                    (part[self.axis], in_ring[self.axis]) = (planes, places);
+                    let out = within(logits.view_mut()?, &in_ring);
+                    put_region(passage.backend, stage, passage.stitch, passage.patches, &part, out)?;
+                }
+            }
         }
         Ok(())
     }
@@ -102,8 +133,14 @@ impl Ring {
         let mut channels_first = [0, 1, 2, 3];
         channels_first[..self.axis].rotate_right(1);
         for (planes, places) in self.slabs.in_ring(self.labelled..end) {
-            let logits = self.logits.view_mut()?.slice(self.axis, places.clone()).permuted(&channels_first);
-            largest(passage.backend, stage, &logits.view(), labels.reborrow().slice(self.axis - 1, planes))?;
+            let labels = labels.reborrow().slice(self.axis - 1, planes);
+            match &mut self.logits {
+                Logits::Strips(strips) => strips.label(passage.workers(stage), places.clone(), labels)?,
+                Logits::Array(logits) => {
+                    let logits = logits.view_mut()?.slice(self.axis, places.clone()).permuted(&channels_first);
+                    largest(passage.backend, stage, &logits.view(), labels)?;
+                }
+            }
             if self.slabs.has_gaps {
                 self.clear(passage, stage, places)?;
             }
@@ -114,11 +151,12 @@ impl Ring {
 
     /// A fresh stitch of no patches writes the fill.
     fn clear<'a>(&mut self, passage: &Passage<'a, '_>, stage: Stage<'a>, places: Range<usize>) -> Result<()> {
+        let Logits::Array(logits) = &mut self.logits else { return Ok(()) };
         let nothing =
             Stitch { batch: 0..0, is_fresh: true, blend: Blend::Crop, weights: None, fill: 0, ..*passage.stitch };
         let mut region = self.shape.map(|length| 0..length);
         region[self.axis] = places;
-        let out = within(self.logits.view_mut()?, &region);
+        let out = within(logits.view_mut()?, &region);
         put_region(passage.backend, stage, &nothing, &passage.patches.slice(0, 0..0), &region, out)
     }
 }
