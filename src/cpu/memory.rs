@@ -23,6 +23,19 @@ pub fn prefetch<T>(from: *const T, ahead: usize) {
     let _ = (from, ahead);
 }
 
+/// As [`prefetch`], but only into the second level. More such reads can be in flight, and they leave the first level to
+/// the work at hand, which suits what is thousands of elements away.
+#[inline(always)]
+pub fn prefetch_far<T>(from: *const T, ahead: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
+    unsafe {
+        _mm_prefetch::<_MM_HINT_T1>(from.wrapping_add(ahead).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (from, ahead);
+}
+
 /// As [`prefetch`], for the first KiB of a row, which is not empty.
 #[inline(always)]
 pub fn prefetch_row<T>(row: *const T, length: usize) {

@@ -13,7 +13,7 @@
 use super::blend::Rule;
 use super::pieces::{Job, Marks, Piece, Task, Tasks};
 use crate::cpu::Workers;
-use crate::cpu::memory::{LINE, prefetch};
+use crate::cpu::memory::{LINE, prefetch_far};
 use crate::model::patches::patch::{Size, size_of_view};
 use crate::model::{Element, Result, ViewMut, alloc};
 use crate::vectorised;
@@ -126,15 +126,15 @@ fn blend_row<R: Rule>(
     let inputs =
         so_far.as_chunks::<BLOCK>().0.iter().zip(given.as_chunks::<BLOCK>().0).zip(marks.as_chunks::<BLOCK>().0);
     for (held, ((so_far, given), marks)) in blocks.iter_mut().zip(inputs) {
-        prefetch(held.as_ptr(), ahead[0]);
-        prefetch(given.as_ptr(), ahead[1]);
+        prefetch_far(held.as_ptr(), ahead[0]);
+        prefetch_far(given.as_ptr(), ahead[1]);
         let mut blended = *held;
         for x in 0..BLOCK {
             blended[x] = R::step((blended[x], so_far[x]), given[x], marks[x]).0;
         }
         *held = blended;
     }
-    prefetch(rest.as_ptr(), ahead[0]);
+    prefetch_far(rest.as_ptr(), ahead[0]);
     for ((held, &so_far), (&given, &mark)) in
         rest.iter_mut().zip(&so_far[done..]).zip(given[done..].iter().zip(&marks[done..]))
     {

@@ -8,7 +8,7 @@
 //! ```
 
 use super::layout::{Cell, Layout, Span};
-use crate::cpu::memory::prefetch;
+use crate::cpu::memory::prefetch_far;
 use crate::cpu::patches::blend::{Rule, Weighted};
 use crate::cpu::patches::pieces::{Job, Marks, Piece};
 use crate::cpu::threads::ranges;
@@ -82,8 +82,8 @@ impl<'a> Blender<'a> {
                 columns.length,
                 #[inline(always)]
                 |Span { strip, lanes, of_run }| {
-                    prefetch(&plane[strip + means], layout.rows);
-                    prefetch(&values[of_run.start], next_channel);
+                    prefetch_far(&plane[strip + means], layout.rows);
+                    prefetch_far(&values[of_run.start], next_channel);
                     // Copies, so that the compiler knows them to be apart.
                     let (mut cell, totals) = (plane[strip + means], plane[strip + totals]);
                     blend_lanes(&mut cell[lanes.clone()], &totals[lanes], &values[of_run.clone()], &weights[of_run]);
