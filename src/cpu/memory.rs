@@ -23,8 +23,8 @@ pub fn prefetch<T>(from: *const T, ahead: usize) {
     let _ = (from, ahead);
 }
 
-/// As [`prefetch`], but only into the second level. That suits what is needed thousands of elements later: stitching 62
-/// channels to labels gains about 8% by it.
+/// As [`prefetch`], but only into the second level, which suits what is needed thousands of elements later. On Zen 4 that
+/// gains about 1.1 times on stitching and extraction, and 1.3 times on the distances of two organs in a large map.
 #[inline(always)]
 pub fn prefetch_far<T>(from: *const T, ahead: usize) {
     #[cfg(target_arch = "x86_64")]
@@ -36,11 +36,11 @@ pub fn prefetch_far<T>(from: *const T, ahead: usize) {
     let _ = (from, ahead);
 }
 
-/// As [`prefetch`], for the first KiB of a row, which is not empty.
+/// As [`prefetch_far`], for the first KiB of a row, which is not empty.
 #[inline(always)]
 pub fn prefetch_row<T>(row: *const T, length: usize) {
     let bytes = (length * size_of::<T>()).min(1024);
-    (0..bytes + LINE - 1).step_by(LINE).for_each(|byte| prefetch(row.cast::<u8>(), byte.min(bytes - 1)));
+    (0..bytes + LINE - 1).step_by(LINE).for_each(|byte| prefetch_far(row.cast::<u8>(), byte.min(bytes - 1)));
 }
 
 /// Orders this thread's streamed stores before any later store, such as the one that tells another thread of them.
