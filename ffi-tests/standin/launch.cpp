@@ -1,6 +1,7 @@
 // Modules and launches. A fatbin's code is never read: its headers name the host-compiled module to run instead.
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 #include "driver.h"
 #include "executor.h"
@@ -21,7 +22,7 @@ struct FatbinEntry {
   uint64_t payload_bytes;
   uint32_t unused[3];
   uint32_t architecture;
-  uint32_t name_offset, name_bytes;  // what build.rs passed as --ident
+  uint32_t name_offset, name_bytes;
 };
 
 struct Function {
@@ -34,6 +35,12 @@ struct Module {
   Context* context;
   std::map<std::string, Function> functions;
 };
+
+// The entry has what build.rs passed as --ident, or with -lineinfo, as in the GPU kit, the path of the source.
+std::string module_name(const FatbinEntry& entry) {
+  const char* name = reinterpret_cast<const char*>(&entry) + entry.name_offset;
+  return std::filesystem::path(name, name + entry.name_bytes).stem();
+}
 
 // Machine code runs on later GPUs of its own generation, and PTX on any later GPU.
 bool runs_here(const FatbinEntry& entry) {
@@ -75,7 +82,7 @@ EXPORT int cuModuleLoadData(Module** module, const void* image) {
   for (const char* end = at + header.entry_bytes; at < end;) {
     const auto& entry = *reinterpret_cast<const FatbinEntry*>(at);
     if (runs_here(entry)) {
-      *module = new Module{{at + entry.name_offset, entry.name_bytes}, current_context(), {}};
+      *module = new Module{module_name(entry), current_context(), {}};
       ++value("modules");
       return SUCCESS;
     }
