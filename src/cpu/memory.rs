@@ -14,26 +14,34 @@ pub const LINE: usize = 64;
 /// Asks for the element `ahead` places after `from` to be brought into the cache. The address need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(from: *const T, ahead: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
-    unsafe {
-        _mm_prefetch::<_MM_HINT_T0>(from.wrapping_add(ahead).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (from, ahead);
+    prefetch_into(Level::First, from.wrapping_add(ahead));
 }
 
 /// As [`prefetch`], but only into the second level, which suits what is needed thousands of elements later. On Zen 4 that
 /// gains about 1.1 times on stitching and extraction, and 1.3 times on the distances of two organs in a large map.
 #[inline(always)]
 pub fn prefetch_far<T>(from: *const T, ahead: usize) {
+    prefetch_into(Level::Second, from.wrapping_add(ahead));
+}
+
+/// Of the cache.
+enum Level {
+    First,
+    Second,
+}
+
+#[inline(always)]
+fn prefetch_into<T>(level: Level, address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has SSE, and a prefetch of any address is harmless.
     unsafe {
-        _mm_prefetch::<_MM_HINT_T1>(from.wrapping_add(ahead).cast());
+        match level {
+            Level::First => _mm_prefetch::<_MM_HINT_T0>(address.cast()),
+            Level::Second => _mm_prefetch::<_MM_HINT_T1>(address.cast()),
+        }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (from, ahead);
+    let _ = (level, address);
 }
 
 /// As [`prefetch_far`], for the first KiB of a row, which is not empty.

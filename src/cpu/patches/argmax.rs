@@ -13,6 +13,8 @@ const GROUP: usize = 4;
 const TILE_VOXELS: usize = 4096;
 /// Where channels lie side by side, all of a tile's must fit the cache.
 const INTERLEAVED_TILE_VOXELS: usize = 256;
+/// Fewer logits are not worth waking a thread for.
+pub(super) const LOGITS_FOR_A_THREAD: usize = 1 << 17;
 
 /// `logits` has four axes, with the channels first, and `labels` the other three. Neither is empty.
 pub fn argmax(workers: Workers, logits: &View, labels: ViewMut) -> Result<()> {
@@ -21,7 +23,7 @@ pub fn argmax(workers: Workers, logits: &View, labels: ViewMut) -> Result<()> {
     let voxels = if logits.memory_order::<4>()[3] == 0 { INTERLEAVED_TILE_VOXELS } else { TILE_VOXELS };
     let [_, planes, rows, columns] = size_of_view(&logits);
     let [_, tile @ ..] = patch::tile([1, planes, rows, columns], [0, 1, 2, 3], voxels);
-    let workers = workers.at_most(logits.len() >> 17);
+    let workers = workers.at_most(logits.len() / LOGITS_FOR_A_THREAD);
     let tasks = &mut spread(tiles(labels, tile), workers.threads())?;
     with_element!(logits.dtype(), T => run::<T>(workers, &logits, voxels, tasks))
 }

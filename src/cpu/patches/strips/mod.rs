@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use self::blender::Blender;
 use self::layout::{Cell, Layout, WIDTH};
-use super::argmax::{Contest, store};
+use super::argmax::{Contest, LOGITS_FOR_A_THREAD, store};
 use super::pieces::Job;
 use super::tiles::{Buffer, spread};
 use crate::cpu::Workers;
@@ -21,9 +21,6 @@ use crate::cpu::threads::ranges;
 use crate::model::patches::patch::Size;
 use crate::model::patches::stitch::Stitch;
 use crate::model::{DType, Result, View, ViewMut, alloc};
-
-/// Fewer logits are not worth waking a thread for.
-const LOGITS_FOR_A_THREAD: usize = 1 << 17;
 
 pub struct Strips {
     memory: Buffer,

@@ -23,7 +23,6 @@ enum Logits {
 
 pub struct Ring {
     logits: Logits,
-    dtype: DType,
     slabs: Slabs,
     /// Of all the logits, which are never held.
     shape: Size,
@@ -73,11 +72,14 @@ impl Ring {
             Backend::Cpu(_) if is_usual && Strips::suit(held, order) => Logits::Strips(Strips::new(held, order)?),
             _ => Logits::Array(Held::new(backend, "the stitcher's logits", dtype, held, order)?),
         };
-        Ok(Self { logits, dtype, shape, axis, labelled: 0, is_cleared: !slabs.has_gaps, slabs })
+        Ok(Self { logits, shape, axis, labelled: 0, is_cleared: !slabs.has_gaps, slabs })
     }
 
     pub fn dtype(&self) -> DType {
-        self.dtype
+        match &self.logits {
+            Logits::Array(logits) => logits.dtype(),
+            Logits::Strips(_) => DType::F32,
+        }
     }
 
     /// `labels` has the grid's shape, with three axes.
